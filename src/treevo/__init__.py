@@ -1,0 +1,39 @@
+"""Classification trees evolved by genetic programming."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from treevo.datasets.reading import read_table
+    from treevo.gp.estimator import GPTreeClassifier
+    from treevo.pareto.estimator import ParetoTreeClassifier
+    from treevo.semantic.estimator import SemanticTreeClassifier
+    from treevo.tree import Tree
+
+__version__ = "0.1.0"
+__all__ = [
+    "GPTreeClassifier",
+    "ParetoTreeClassifier",
+    "SemanticTreeClassifier",
+    "Tree",
+    "read_table",
+]
+
+# Imported on first use, so that planning a study loads neither Numba nor scikit-learn.
+_HOMES = {
+    "GPTreeClassifier": "treevo.gp.estimator",
+    "ParetoTreeClassifier": "treevo.pareto.estimator",
+    "SemanticTreeClassifier": "treevo.semantic.estimator",
+    "Tree": "treevo.tree",
+    "read_table": "treevo.datasets.reading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'treevo' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
