@@ -1,0 +1,98 @@
+"""What the three classifiers share: checking and encoding input, and predicting with `tree_`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d
+
+from treevo.schema import Label, Matrix, Schema, as_frame, plain_label
+from treevo.tree import Node, Tree
+
+
+@dataclass(frozen=True)
+class Training:
+    """Encoded training rows. `labels` are positions in `classes`."""
+
+    schema: Schema
+    classes: tuple[Label, ...]
+    matrix: Matrix
+    labels: NDArray[np.intp]
+
+    def tree(self, root: Node) -> Tree:
+        return Tree(root, self.schema, self.classes)
+
+
+class TreeClassifier(ClassifierMixin, BaseEstimator):
+    """A subclass's `fit` calls `_start_fit` and sets `tree_`."""
+
+    random_state: Any
+    tree_: Tree
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The class of each row. A DataFrame's columns are matched by name."""
+        matrix = self._encode(X)
+        return self.classes_[self.tree_._labels(matrix)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "tree_")
+
+    def _start_fit(self, X: Any, y: Any) -> Training:
+        """Check the parameters against `_parameter_constraints`, then check and encode the rows."""
+        self._validate_params()
+        shape = as_frame(X).shape
+        for count, unit in zip(shape, ("sample(s)", "feature(s)"), strict=True):
+            if not count:
+                raise ValueError(
+                    f"Found 0 {unit} (shape={shape}) while a minimum of 1 is required."
+                )
+        target = _checked_target(y, rows=shape[0])
+        schema = Schema.of(X)
+        matrix = schema.encode(X)
+
+        # An interrupted refit must not leave the old tree beside the new classes.
+        for fitted in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
+            delattr(self, fitted)
+        self.classes_, labels = np.unique(target, return_inverse=True)
+        self.n_features_in_ = shape[1]
+        if schema.named and all(isinstance(name, str) for name in X.columns):
+            self.feature_names_in_ = np.asarray(X.columns, dtype=object)
+        return Training(schema, tuple(map(plain_label, self.classes_)), matrix, labels)
+
+    def _encode(self, X: Any) -> Matrix:
+        check_is_fitted(self)
+        by_name = self.tree_.schema.named and isinstance(X, pd.DataFrame)
+        if not by_name and (width := as_frame(X).shape[1]) != self.n_features_in_:
+            raise ValueError(
+                f"X has {width} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        return self.tree_.schema.encode(X)
+
+    def _generator(self) -> np.random.Generator:
+        if isinstance(self.random_state, np.random.RandomState | None):
+            return np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        return np.random.default_rng(self.random_state)
+
+
+def _checked_target(y: Any, rows: int) -> NDArray[Any]:
+    if y is None:
+        raise ValueError("A classifier requires y to be passed, but the target y is None.")
+    target = column_or_1d(np.asarray(y), warn=True)
+    if len(target) != rows:
+        raise ValueError(f"X has {rows} rows but y has {len(target)}.")
+    if empty := int(pd.isna(target).sum()):
+        raise ValueError(f"y contains NaN: {empty} row(s) have no class. Drop or label them.")
+    check_classification_targets(target)
+    return target
