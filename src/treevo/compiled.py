@@ -49,7 +49,7 @@ def kernel(function: Function) -> Function:
 def borrowing_kernel(function: Function) -> Function:
     """A kernel that neither allocates nor returns an array, and so counts no references.
 
-    Numba's atomic counting of every array in a named tuple can cost more than a small kernel's work.
+    Numba counts each array of a named tuple, which can cost more than a small kernel's work.
     """
     return _compile(function, _nrt=False)
 
