@@ -1,6 +1,6 @@
 """The one public, frozen Tree. Every walk is a loop, since the 2013 paper's trees get very deep."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -108,6 +108,68 @@ class Tree:
         classes = np.array(self.classes, dtype=object if mixed else None)
         return classes[self._labels(self.schema.encode(X))]
 
+    # The exporters import this module, and drawing loads matplotlib, so they are imported on use.
+
+    def to_text(self, max_nodes: int = 1000) -> str:
+        """The tree as exact rules. A tree of more than `max_nodes` is cut off, and says so."""
+        from treevo.export.text import to_text
+
+        return to_text(self, max_nodes)
+
+    def to_dot(self, max_nodes: int = 1000) -> str:
+        """The tree in Graphviz's DOT language, cut off like the text."""
+        from treevo.export.dot import to_dot
+
+        return to_dot(self, max_nodes)
+
+    def plot(self, ax: "Axes | None" = None, max_nodes: int = 127) -> "Axes":
+        """Draw the tree, scaled to fit `ax` or in a new figure of the size it needs."""
+        from treevo.export.drawing import plot
+
+        return plot(self, ax, max_nodes)
+
+    def to_json(self) -> str:
+        """The whole tree, in a form that every later release can load."""
+        from treevo.export.saving import to_json
+
+        return to_json(self)
+
+    @staticmethod
+    def from_json(text: str | bytes) -> "Tree":
+        """Load what `to_json` wrote. Anything damaged or newer raises ValueError."""
+        from treevo.export.saving import from_json
+
+        return from_json(text)
+
+    def __eq__(self, other: object) -> bool:
+        """Equal in columns, classes, tests and leaves, however their subtrees are shared."""
+        if not isinstance(other, Tree):
+            return NotImplemented
+        if (self.schema, self.classes) != (other.schema, other.classes):
+            return False
+        numbers: dict[Hashable, int] = {}
+
+        def number(shape: Hashable) -> int:
+            return numbers.setdefault(shape, len(numbers))
+
+        return self._identify(number) == other._identify(number)
+
+    def __hash__(self) -> int:
+        return hash((self.schema, self.classes, self._identify(hash)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Flat, where pickling the nodes would recurse once for each level.
+        return Tree.from_json, (self.to_json(),)
+
+    def __copy__(self) -> "Tree":
+        return self
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Tree":
+        return self
+
+    def __str__(self) -> str:
+        return self.to_text()
+
     def __repr__(self) -> str:
         return f"<Tree of depth {self.depth} with {self.n_stored_nodes} stored nodes>"
 
@@ -130,14 +192,32 @@ class Tree:
     def _fold(
         self, at_leaf: Callable[[Leaf], Result], at_split: Callable[[Split, list[Result]], Result]
     ) -> Result:
+        # A result is dropped after its last use: the sizes in a deep, shared tree are huge numbers.
+        last_parent = {
+            id(child): node
+            for node in self._nodes
+            if isinstance(node, Split)
+            for child in node.children
+        }
         results: dict[int, Result] = {}
         for node in self._nodes:
-            results[id(node)] = (
-                at_leaf(node)
-                if isinstance(node, Leaf)
-                else at_split(node, [results[id(child)] for child in node.children])
-            )
+            if isinstance(node, Leaf):
+                results[id(node)] = at_leaf(node)
+                continue
+            children = [id(child) for child in node.children]
+            results[id(node)] = at_split(node, [results[child] for child in children])
+            for child in children:
+                if last_parent[child] is node:
+                    results.pop(child, None)
         return results[id(self.root)]
+
+    def _identify(self, number: Callable[[Hashable], int]) -> int:
+        """Number each subtree by its shape, and return the root's number."""
+
+        def at_split(split: Split, children: list[int]) -> int:
+            return number((split.column, *(test for test, _ in split.branches), *children))
+
+        return self._fold(number, at_split)
 
     def _route(self, matrix: Matrix) -> Iterator[tuple[Node, NDArray[np.intp]]]:
         """Each node that some encoded row reaches, parents first, with those rows."""

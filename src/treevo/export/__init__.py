@@ -1,0 +1,1 @@
+"""A Tree as text, DOT, JSON or a drawing."""

@@ -1,0 +1,40 @@
+"""A Tree in Graphviz's DOT language."""
+
+from treevo.export.outline import FAINT, LINE, PAPER, RULE, Item, Outline, colour, rows, wrap
+from treevo.tree import Leaf, Tree
+
+# Graphviz reads entities such as &lt; even in a quoted label.
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+
+
+def to_dot(tree: Tree, max_nodes: int) -> str:
+    outline = Outline(tree, max_nodes)
+    number = {item: position for position, item in enumerate(outline.items)}
+    notes = [RULE if len(number) > 1 else "", outline.cut_note()]
+    lines = [
+        f'graph [ordering=out, fontname=Helvetica, fontsize=9, fontcolor="{FAINT}", '
+        f"label={_label(*notes, width=50)}]",
+        f'node [shape=box, style="rounded,filled", fillcolor="{PAPER}", color="{LINE}", '
+        "fontname=Helvetica, fontsize=11]",
+        f'edge [color="{LINE}", arrowsize=0.6, fontname=Helvetica, fontsize=10]',
+    ]
+    for item, position in number.items():
+        lines.append(f"{position} [{_box(outline, item)}]")
+        if item.parent:
+            lines.append(
+                f"{number[item.parent]} -> {position} [label={_label(outline.edge(item))}]"
+            )
+    return "digraph tree {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+
+
+def _box(outline: Outline, item: Item) -> str:
+    title, leaf = outline.title(item), item.node
+    if not isinstance(leaf, Leaf):
+        return f"label={_label(title)}" + (', style="rounded,dashed"' if item.cut else "")
+    label = _label(title, rows(leaf), *outline.shares(leaf))
+    return f'label={label}, color="{colour(leaf.label)}", fillcolor="{colour(leaf.label, 0.25)}"'
+
+
+def _label(*parts: str, width: int = 26) -> str:
+    lines = (line for part in parts if part for line in wrap(part, width))
+    return '"' + "\\n".join(line.translate(_ESCAPES) for line in lines) + '"'

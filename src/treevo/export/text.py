@@ -1,0 +1,36 @@
+"""A Tree as nested if / else if / else rules."""
+
+from treevo.export.outline import RULE, Item, Outline, rows
+from treevo.tree import Leaf, Tree
+
+
+def to_text(tree: Tree, max_nodes: int) -> str:
+    outline = Outline(tree, max_nodes)
+    root = outline.items[0]
+    lines = [] if root.children else [_outcome(outline, root)]
+    pending = [(child, 0, child is root.children[0]) for child in reversed(root.children)]
+    while pending:
+        item, indent, first = pending.pop()
+        if item.test is None and item.children:  # `else` and then `if` is `else if`
+            pending += [(child, indent, False) for child in reversed(item.children)]
+            continue
+        word = "if" if first else "else if"
+        head = "else" if item.test is None else f"{word} {outline.condition(item)}"
+        outcome = "" if item.children else f" {_outcome(outline, item)}"
+        lines.append(f"{'|   ' * indent}{head}:{outcome}")
+        pending += [
+            (child, indent + 1, child is item.children[0]) for child in reversed(item.children)
+        ]
+    if root.children:
+        lines.append(f"# {RULE}")
+    if note := outline.cut_note():
+        lines.append(f"# {note} Raise max_nodes to see more.")
+    return "\n".join(lines)
+
+
+def _outcome(outline: Outline, item: Item) -> str:
+    leaf = item.node
+    if not isinstance(leaf, Leaf):
+        return "..."
+    details = "; ".join(filter(None, (rows(leaf), ", ".join(outline.shares(leaf)))))
+    return outline.classes[leaf.label] + (f"  [{details}]" if details else "")
