@@ -1,0 +1,1 @@
+"""Geometric semantic GP for classification trees (Mambrini, Manzoni and Moraglio, 2013)."""
