@@ -25,7 +25,8 @@ def symbols_of(column: Column, cells: Matrix, n_bins: int) -> tuple[list[Test], 
         codes[~empty] = np.searchsorted(edges, filled)
     if empty.any():
         codes[empty] = len(tests)
-        tests.append(OneOf((), empty=True))
+        # No number is above infinity, so either test admits only empty cells.
+        tests.append(OneOf((), empty=True) if column.nominal else Interval(math.inf, empty=True))
     return tests, codes
 
 
