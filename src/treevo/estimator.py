@@ -1,5 +1,6 @@
 """What the three classifiers share: checking and encoding input, and predicting with `tree_`."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,16 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from treevo.schema import Label, Matrix, Schema, as_frame, plain_label
+from treevo.schema import (
+    Label,
+    Matrix,
+    Schema,
+    as_array,
+    as_frame,
+    has_names,
+    label_order,
+    plain_label,
+)
 from treevo.tree import Node, Tree
 
 
@@ -51,32 +61,39 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
     def _start_fit(self, X: Any, y: Any) -> Training:
         """Check the parameters against `_parameter_constraints`, then check and encode the rows."""
         self._validate_params()
-        shape = as_frame(X).shape
+        frame = as_frame(X)
+        shape = frame.shape
         for count, unit in zip(shape, ("sample(s)", "feature(s)"), strict=True):
             if not count:
                 raise ValueError(
                     f"Found 0 {unit} (shape={shape}) while a minimum of 1 is required."
                 )
-        target = _checked_target(y, rows=shape[0])
+        classes, labels = _encode_target(y, rows=shape[0])
         schema = Schema.of(X)
         matrix = schema.encode(X)
 
         # An interrupted refit must not leave the old tree beside the new classes.
         for fitted in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
             delattr(self, fitted)
-        self.classes_, labels = np.unique(target, return_inverse=True)
+        self.classes_ = classes
         self.n_features_in_ = shape[1]
-        if schema.named and all(isinstance(name, str) for name in X.columns):
-            self.feature_names_in_ = np.asarray(X.columns, dtype=object)
+        if _has_text_names(X):
+            self.feature_names_in_ = np.array(frame.columns, dtype=object)
         return Training(schema, tuple(map(plain_label, self.classes_)), matrix, labels)
 
     def _encode(self, X: Any) -> Matrix:
         check_is_fitted(self)
-        by_name = self.tree_.schema.named and isinstance(X, pd.DataFrame)
+        by_name = self.tree_.schema.named and has_names(X)
         if not by_name and (width := as_frame(X).shape[1]) != self.n_features_in_:
             raise ValueError(
                 f"X has {width} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input."
+            )
+        if not by_name and (hasattr(self, "feature_names_in_") or _has_text_names(X)):
+            warnings.warn(
+                f"X has {'' if has_names(X) else 'no '}feature names, unlike the table that "
+                f"{type(self).__name__} was fitted on, so its columns are taken by position.",
+                stacklevel=3,
             )
         return self.tree_.schema.encode(X)
 
@@ -86,13 +103,25 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         return np.random.default_rng(self.random_state)
 
 
-def _checked_target(y: Any, rows: int) -> NDArray[Any]:
+def _has_text_names(X: Any) -> bool:
+    return has_names(X) and all(isinstance(name, str) for name in as_frame(X).columns)
+
+
+def _encode_target(y: Any, rows: int) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    """The sorted classes, as they were given, and each row's position among them."""
     if y is None:
         raise ValueError("A classifier requires y to be passed, but the target y is None.")
-    target = column_or_1d(np.asarray(y), warn=True)
+    target = column_or_1d(as_array(y), warn=True)
     if len(target) != rows:
         raise ValueError(f"X has {rows} rows but y has {len(target)}.")
     if empty := int(pd.isna(target).sum()):
         raise ValueError(f"y contains NaN: {empty} row(s) have no class. Drop or label them.")
-    check_classification_targets(target)
-    return target
+    if target.dtype == object:
+        target = pd.Series(target, dtype=object).infer_objects().to_numpy()
+    if target.dtype == object:  # NumPy cannot sort a mix of text and numbers
+        labels, classes = pd.factorize(target)
+        order = np.array(sorted(range(len(classes)), key=lambda at: label_order(classes[at])))
+        return classes[order], np.argsort(order)[labels]
+    if not isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
+        check_classification_targets(target)
+    return np.unique(target, return_inverse=True)

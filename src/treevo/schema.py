@@ -1,7 +1,10 @@
 """A table's columns and categories, and its encoding as one array of floats."""
 
+import warnings
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date, time, timedelta
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -14,6 +17,7 @@ Label = str | int | float | bool
 Matrix = NDArray[np.float64]
 
 UNSEEN = -1  # the code of a category that the schema does not list
+MANY_NUMBERS = 20  # more than this among a column's categories suggests a misread column
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ class Schema:
     @classmethod
     def of(cls, X: Any) -> "Schema":
         frame = as_frame(X)
-        named = isinstance(X, pd.DataFrame)
+        named = has_names(X)
         names = _names(frame) if named else [f"x{i}" for i in range(frame.shape[1])]
         columns = (
             Column(name, _categories(name, cells))
@@ -52,7 +56,7 @@ class Schema:
         The matrix is column-major, since learners read it a column at a time.
         """
         frame = as_frame(X)
-        positions = self._positions(frame, by_name=self.named and isinstance(X, pd.DataFrame))
+        positions = self._positions(frame, by_name=self.named and has_names(X))
         matrix = np.empty((len(frame), len(self.columns)), order="F")
         for index, (column, position) in enumerate(zip(self.columns, positions, strict=True)):
             encode = _encode_nominal if column.nominal else _encode_numeric
@@ -73,21 +77,42 @@ class Schema:
         return [found[column.name] for column in self.columns]
 
 
+def has_names(X: Any) -> bool:
+    return hasattr(X, "columns")
+
+
 def as_frame(X: Any) -> pd.DataFrame:
     """Any two-dimensional input as a DataFrame, without turning its numbers into text."""
     if isinstance(X, pd.DataFrame):
         return X
+    if has_names(X):  # a Polars or Arrow table, whose names an array would lose
+        names = getattr(X, "column_names", X.columns)
+        return pd.DataFrame({name: np.asarray(X[name]) for name in names})
     if hasattr(X, "tocsr"):
         raise TypeError("Sparse data is not supported. Use X.toarray().")
-    array = np.asarray(X)
-    if array.dtype.kind in "US" and not isinstance(X, np.ndarray):
-        array = np.asarray(X, dtype=object)
+    array = as_array(X)
     if array.ndim != 2:
         raise ValueError(
             f"Expected a 2D table, got {array.ndim} dimension(s). Reshape your data: "
             "X.reshape(-1, 1) for one column, X.reshape(1, -1) for one row."
         )
     return pd.DataFrame(array, copy=False)
+
+
+def as_array(values: Any) -> NDArray[Any]:
+    """Like np.asarray, but numbers beside text stay numbers, and masked cells become empty."""
+    array = np.asarray(values)
+    if array.dtype.kind in "US" and not isinstance(values, np.ndarray):
+        return np.asarray(values, dtype=object)
+    if np.ma.is_masked(values):
+        return np.where(np.ma.getmaskarray(values), np.nan, array.astype(object))
+    return array
+
+
+def label_order(value: Any) -> tuple[bool, Label]:
+    """A key that sorts labels of any mix of types: numbers, then text."""
+    label = plain_label(value)
+    return isinstance(label, str), label
 
 
 def plain_label(value: Any) -> Label:
@@ -110,37 +135,67 @@ def _categories(name: str, cells: pd.Series) -> tuple[Label, ...] | None:
         return None
     if cells.dtype.kind == "c":
         raise ValueError(f"Complex data not supported, in column {name!r}.")
-    if cells.dtype.kind in "mM":
+    values = [] if cells.dtype.kind in "mM" else _factorize(name, cells)[1]
+    times = date | time | timedelta | pd.Period | np.datetime64 | np.timedelta64
+    if cells.dtype.kind in "mM" or any(isinstance(value, times) for value in values):
         raise ValueError(f"Column {name!r} holds dates or durations. Convert it to numbers.")
+    # With no values to go by it is nominal, so that whatever comes later is merely unseen.
+    if values and all(isinstance(v, Real | Decimal) and not isinstance(v, bool) for v in values):
+        return None
+    categories = tuple(sorted({plain_label(value) for value in values}, key=label_order))
+    _warn_of_numbers(name, categories)
+    return categories
+
+
+def _factorize(name: str, cells: pd.Series) -> tuple[NDArray[np.intp], list[Any]]:
+    """Each cell's position among the distinct values, or -1 if it is empty, and those values."""
     try:
-        values = cells.dropna().unique()
+        positions, values = pd.factorize(cells)
     except TypeError as error:
         raise TypeError(
             f"In column {name!r}, each argument must be a string, a boolean or a number: {error}"
         ) from None
-    if all(isinstance(value, Real | Decimal) and not isinstance(value, bool) for value in values):
-        return None
-    labels = {plain_label(value) for value in values}
-    return tuple(sorted(labels, key=lambda label: (isinstance(label, str), label)))
+    return positions, list(values)
+
+
+def _meaning(label: Label) -> float | str:
+    """What a label says whatever its type, so the same for 1, 1.0 and "01", or True and "TRUE"."""
+    try:
+        return float(str(label))
+    except ValueError:
+        return str(label).lower()
+
+
+def _warn_of_numbers(name: str, categories: tuple[Label, ...]) -> None:
+    words = [label for label in categories if isinstance(_meaning(label), str)]
+    if len(categories) - len(words) > max(MANY_NUMBERS, 5 * len(words)):
+        cause = f"holds {words[0]!r} among its numbers" if words else "holds numbers as text"
+        warnings.warn(
+            f"Column {name!r} {cause}, so it is taken as {len(categories)} categories. Convert it "
+            'with pd.to_numeric, or confirm the categories with astype("category").',
+            stacklevel=2,
+        )
 
 
 def _encode_nominal(column: Column, cells: pd.Series) -> Matrix:
     code_of = {category: code for code, category in enumerate(column.categories or ())}
-    positions, values = pd.factorize(cells)
+    positions, values = _factorize(column.name, cells)
     labels = [plain_label(value) for value in values]
-    unseen = [label for label in labels if label not in code_of]
-    spellings = {str(category): category for category in code_of}
+    if unseen := [label for label in labels if label not in code_of]:
+        _refuse_retyped(column, unseen)
+    codes = [code_of.get(label, UNSEEN) for label in labels]
+    return np.array([*codes, np.nan])[positions]
+
+
+def _refuse_retyped(column: Column, unseen: Iterable[Label]) -> None:
+    """1 for "1" is a table read in another way, not a new category."""
+    known = {(_meaning(label), isinstance(label, str)): label for label in column.categories or ()}
     for label in unseen:
-        # 1 for "1" is a table read in another way, not a new category.
-        whole = isinstance(label, float) and label.is_integer()
-        twin = spellings.get(str(int(label) if whole else label))
-        if twin is not None and isinstance(twin, str) != isinstance(label, str):
+        if (twin := known.get((_meaning(label), not isinstance(label, str)))) is not None:
             raise ValueError(
                 f"Column {column.name!r} holds {label!r}, but training had {twin!r}. "
                 "Give the column the type that it had in training."
             )
-    codes = [code_of.get(label, UNSEEN) for label in labels]
-    return np.array([*codes, np.nan])[positions]  # factorize marks an empty cell with -1
 
 
 def _encode_numeric(column: Column, cells: pd.Series) -> Matrix:
@@ -151,10 +206,12 @@ def _encode_numeric(column: Column, cells: pd.Series) -> Matrix:
     except (TypeError, ValueError, OverflowError) as error:
         kind = TypeError if isinstance(error, TypeError) else ValueError
         raise kind(f"Column {column.name!r} must hold numbers, but: {error}") from None
-    may_round = cells.dtype != np.float64 and (np.abs(numbers) >= 2.0**53).any()
+    may_round = cells.dtype != np.float64 and (
+        cells.dtype == np.longdouble or (np.abs(numbers) >= 2.0**53).any()
+    )
     if may_round and pd.Series(numbers).nunique() < cells.nunique():
         raise ValueError(
-            f"Column {column.name!r} has integers too long for a 64-bit float to tell apart. "
+            f"Column {column.name!r} has numbers too long for a 64-bit float to tell apart. "
             "Subtract a constant from it, or make it categorical."
         )
     return numbers
