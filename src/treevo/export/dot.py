@@ -12,7 +12,7 @@ def to_dot(tree: Tree, max_nodes: int) -> str:
     number = {item: position for position, item in enumerate(outline.items)}
     notes = [RULE if len(number) > 1 else "", outline.cut_note()]
     lines = [
-        f'graph [ordering=out, fontname=Helvetica, fontsize=9, fontcolor="{FAINT}", '
+        f'graph [ordering=out, nodesep=0.4, fontname=Helvetica, fontsize=9, fontcolor="{FAINT}", '
         f"label={_label(*notes, width=50)}]",
         f'node [shape=box, style="rounded,filled", fillcolor="{PAPER}", color="{LINE}", '
         "fontname=Helvetica, fontsize=11]",
@@ -21,9 +21,8 @@ def to_dot(tree: Tree, max_nodes: int) -> str:
     for item, position in number.items():
         lines.append(f"{position} [{_box(outline, item)}]")
         if item.parent:
-            lines.append(
-                f"{number[item.parent]} -> {position} [label={_label(outline.edge(item))}]"
-            )
+            edge = f" {outline.edge(item)}"  # clear of the arrow
+            lines.append(f"{number[item.parent]} -> {position} [label={_label(edge)}]")
     return "digraph tree {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
 
 

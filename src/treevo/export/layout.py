@@ -1,13 +1,81 @@
 """A tidy layout of boxes of any size: subtrees sit as close as their outlines allow."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-from treevo.export.outline import Item
+import numpy as np
+from matplotlib.transforms import Bbox
+
+from treevo.export.lettering import Block
+from treevo.export.outline import RULE, Item, Outline, percent, rows
+from treevo.tree import Leaf
+
+PAD, GAP, STEM, BAR = 5.0, 7.0, 8.0, 4.0  # points
 
 Contour = list[tuple[float, float]]  # a subtree's two edges on each level, from its root's middle
 
 
-def spread(items: Sequence[Item], breadth: Mapping[Item, float], gap: float) -> dict[Item, float]:
+class Plan:
+    """Where each box, edge label and line goes, from the top down or from left to right."""
+
+    def __init__(self, outline: Outline, sideways: bool, with_rule: bool) -> None:
+        items = outline.items
+        self.outline = outline
+        self.boxes = {item: _box(outline, item) for item in items}
+        self.edges = {
+            item: Block.of((outline.edge(item) if item.parent else "", "edge"), pad=2)
+            for item in items
+        }
+        across, along = (1, 0) if sideways else (0, 1)
+        breadth = {i: max(self.boxes[i].size[across], self.edges[i].size[across]) for i in items}
+        middle = _spread(items, breadth, GAP)
+
+        # Each level is a fork, a band of edge labels and a band of boxes, so nothing can overlap.
+        bands = np.zeros((items[-1].level + 1, 2))
+        for item in items:
+            lengths = (self.edges[item].size[along], self.boxes[item].size[along])
+            bands[item.level] = np.maximum(bands[item.level], lengths)
+        ends = np.cumsum(bands.sum(axis=1) + 3 * STEM)
+        starts = ends - bands[:, 1]
+        forks = starts - bands[:, 0] - 2 * STEM
+
+        def point(item: Item, distance: float) -> tuple[float, float]:
+            return (distance, -middle[item]) if sideways else (middle[item], -distance)
+
+        self.box_at, self.edge_at, self.lines = {}, {}, []
+        for item in items:
+            start, fork = starts[item.level], forks[item.level]
+            self.box_at[item] = point(item, start + self.boxes[item].size[along] / 2)
+            if item.parent:
+                self.edge_at[item] = point(item, (fork + start) / 2)
+                corners = [point(item.parent, fork), point(item, fork), point(item, start)]
+                self.lines.append([self.box_at[item.parent], *corners])
+
+        drawn = Bbox.union(
+            [self.boxes[item].around(at) for item, at in self.box_at.items()]
+            + [self.edges[item].around(at) for item, at in self.edge_at.items()]
+        )
+        notes = (outline.cut_note(), RULE if with_rule and self.lines else "")
+        self.note = Block.of(*((n, "small") for n in notes), width=max(42, int(drawn.width / 5)))
+        self.note_at = (drawn.x0 + drawn.width / 2, drawn.y0 - GAP - self.note.size[1] / 2)
+        noted = [self.note.around(self.note_at)] if self.note.lines else []
+        self.bounds = Bbox.union([drawn, *noted]).padded(PAD)
+
+    def scale(self, room: Any) -> float:
+        return float(min(1, *(room / self.bounds.size)))
+
+
+def _box(outline: Outline, item: Item) -> Block:
+    leaf = item.node
+    if not isinstance(leaf, Leaf):
+        return Block.of((outline.title(item), "title"), pad=PAD)
+    share = percent(leaf.shares[leaf.label]) if leaf.shares else ""
+    details = " · ".join(filter(None, (rows(leaf), share)))
+    foot = BAR + 2 if leaf.shares else 0
+    return Block.of((outline.title(item), "class"), (details, "small"), pad=PAD, foot=foot)
+
+
+def _spread(items: Sequence[Item], breadth: Mapping[Item, float], gap: float) -> dict[Item, float]:
     """The middle of each item along its level. Parents come first in `items`; the root is at 0."""
     offset: dict[Item, float] = {}
     contours: dict[Item, Contour] = {}

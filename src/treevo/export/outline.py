@@ -6,14 +6,16 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from numbers import Integral
+
+import numpy as np
 
 from treevo.schema import Label
 from treevo.tree import Interval, Leaf, Node, Split, Test, Tree
 
-RULE = "An unseen category passes no test, and an empty cell only one that says so."
+RULE = 'Unseen categories fail every test. So do empty cells, unless it says "or empty".'
 OKABE_ITO = ("#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#F0E442", "#0072B2", "#D55E00", "#999999")
 INK, FAINT, LINE, PAPER = "#1A1A1A", "#555555", "#8C8C8C", "#F4F4F4"
+LONGEST_WORD = 48
 
 _LOOKS_LIKE_SYNTAX = re.compile(r"""^$|^ | $|["'\\,:<>=\[\]{}]|\.\.\.|(^| )(or|in|is|empty)( |$)""")
 
@@ -37,7 +39,7 @@ class Outline:
     """The top of a tree, level by level, in at most `max_nodes` items, and the words for them."""
 
     def __init__(self, tree: Tree, max_nodes: int) -> None:
-        if not isinstance(max_nodes, Integral) or max_nodes < 1:
+        if not isinstance(max_nodes, int | np.integer) or max_nodes < 1:
             raise ValueError(f"max_nodes must be a whole number from 1 up, not {max_nodes!r}.")
         self.tree = tree
         self.classes = _spell_all(tree.classes)
@@ -111,11 +113,12 @@ def spell(value: Label) -> str:
 
 
 def wrap(text: str, width: int = 26) -> list[str]:
-    """Short lines with control characters made visible. Any float fits on one line."""
+    """Short lines with control characters made visible. Only a very long word is broken."""
     lines = []
     for line in text.split("\n"):
         visible = "".join(char if char.isprintable() else repr(char)[1:-1] for char in line)
-        lines += textwrap.wrap(visible, width, break_on_hyphens=False) or [""]
+        longest = min(max(map(len, visible.split()), default=0), LONGEST_WORD)
+        lines += textwrap.wrap(visible, max(width, longest), break_on_hyphens=False) or [""]
     return lines
 
 

@@ -1,0 +1,138 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from core.examples import everything, random_tree, tower
+
+from treevo import Tree
+from treevo.export import saving
+
+HERE = Path(__file__).parent
+SAVED = (HERE / "tree-v1.json").read_text()
+
+
+@pytest.mark.parametrize("version", range(1, saving.VERSION + 1))
+def test_a_saved_tree_of_each_version_opens_and_predicts(version):
+    tree = Tree.from_json((HERE / f"tree-v{version}.json").read_text())
+    X = pd.DataFrame(
+        [
+            (-np.inf, "red", True),
+            (0.3, "red", True),
+            (0.1 + 0.2, "red", True),
+            (1.0, "red", True),
+            (None, None, True),
+            (2.0, "grün", True),
+            (2.0, "unseen", True),
+            (3.0, "grün", None),
+        ],
+        columns=["size", "colour", "ok"],
+    )
+    assert tree.predict(X).tolist() == ["maybe", "no", "no", "yes", "yes", "maybe", "no", "no"]
+    assert tree == everything()
+
+
+def test_what_is_written_changes_only_with_the_version():
+    assert everything().to_json() == (HERE / f"tree-v{saving.VERSION}.json").read_text()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_tree_survives_strict_json(seed):
+    tree, X = random_tree(seed)
+    text = tree.to_json()
+    json.loads(text, parse_constant=pytest.fail)
+    loaded = Tree.from_json(text)
+    assert text.isascii()
+    assert loaded == tree
+    assert loaded.to_json() == text
+    assert (loaded.predict(X) == tree.predict(X)).all()
+
+
+def test_sharing_is_kept():
+    assert Tree.from_json(tower(1000).to_json()).n_stored_nodes == 1001
+
+
+@pytest.mark.parametrize(
+    "text", [SAVED.encode("utf-16"), "\ufeff" + SAVED, SAVED.replace("2.0", "2")]
+)
+def test_a_file_that_another_program_rewrote_still_opens(text):
+    assert Tree.from_json(text) == everything()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ('"version": 1', '"version": 2, "more": 0', "version 2.*newer"),
+        ('"version": 1', '"version": true', "version must be"),
+        ("treevo-tree", "other", "not a saved tree"),
+        ('"else": 2', '"else": 3', "cycle"),
+        ('"else": 2', '"else": -1', "earlier node"),
+        ('"class": 1', '"class": 3', "position of a class"),
+        ('"column": 2', '"column": 3', "position of a column"),
+        ('"column": 2', '"column": 0', "unexpected key 'one_of'"),
+        ("[0, 2]", "[0, 4]", "position of a category"),
+        ('"above": 2.0', '"above": NaN', "not a finite number"),
+        ('"above": 2.0', '"above": 1e999', "not a finite number"),
+        ('"above": 2.0', '"above": 1' + "0" * 400, "must be a number"),
+        ('"above": 2.0', '"above": "2"', "must be a number"),
+        ('"above": 2.0', '"abov": 2.0', "unexpected key 'abov'"),
+        ('"above": 2.0', '"above": 2.0, "above": 3.0', "repeats"),
+        ('"rows": 10', '"rows": -1', "a count"),
+        ("0.75", "0.5", "adding up to 1"),
+        ('"maybe"', '"no"', "distinct"),
+        ('"name": "ok"', '"name": "size"', "distinct"),
+        ('"nodes": [', '"nodes": [{"class": 0},', "cannot be reached"),
+        ('"maybe"', "[" * 100_000 + "]" * 100_000, "nested"),
+        ('"maybe"', "[" * 50 + "]" * 50, "classes must be"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_damage_is_refused_with_the_reason(old, new, reason):
+    assert old in SAVED
+    with pytest.raises(ValueError, match=reason):
+        Tree.from_json(SAVED.replace(old, new, 1))
+
+
+def test_a_file_cut_short_anywhere_is_refused():
+    for length in range(len(SAVED.rstrip())):
+        with pytest.raises(ValueError, match="not valid JSON"):
+            Tree.from_json(SAVED[:length])
+
+
+def places(value):
+    keys = value if isinstance(value, dict) else range(len(value))
+    for key in list(keys):
+        yield value, key
+        if isinstance(value[key], dict | list):
+            yield from places(value[key])
+
+
+def test_any_value_anywhere_is_refused_or_gives_a_working_tree():
+    document, refused = json.loads(SAVED), 0
+    for holder, key in places(document):
+        original = holder[key]
+        for holder[key] in (None, True, -1, 0, 99, 0.5, "x", [], [[]], {}, {"float": "nan"}):
+            try:
+                tree = Tree.from_json(json.dumps(document))
+            except ValueError:
+                refused += 1
+            else:
+                assert Tree.from_json(tree.to_json()).to_text() == tree.to_text()
+                assert len(tree.predict([[None] * 3])) == 1
+        holder[key] = original
+    assert refused > 500
+
+
+def test_the_limit_on_depth_holds_for_saving_and_loading(monkeypatch):
+    text = tower(6).to_json()
+    monkeypatch.setattr(saving, "MAX_DEPTH", 5)
+    assert Tree.from_json(tower(5).to_json()).depth == 5
+    for attempt in (tower(6).to_json, lambda: Tree.from_json(text)):
+        with pytest.raises(ValueError, match="5 splits deep"):
+            attempt()
+
+
+def test_a_path_is_not_taken_for_the_text():
+    with pytest.raises(TypeError, match="file's text"):
+        Tree.from_json(HERE / "tree-v1.json")
