@@ -1,0 +1,75 @@
+"""CSV, TSV and other delimited text, split into rows."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from treevo.datasets import limits
+from treevo.datasets.cells import Row
+from treevo.datasets.errors import Report, TableError
+
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t ]*$', re.IGNORECASE | re.MULTILINE)
+_SAMPLE_ROWS = 200
+
+
+def read_delimited(text: str, separator: str | None, report: Report) -> tuple[list[Row], str]:
+    """The rows that hold anything, and the separator. A space stands for any run of blanks."""
+    if hint := _EXCEL_HINT.match(text):
+        text, separator = text[hint.end() :], separator or hint[1]
+    separator = separator or _guess_separator(text[:2_000_000], report)
+    rows, cells = [], 0
+    for row in _split(text, separator, report):
+        cells += len(row.cells)
+        limits.check_shape(cells, len(row.cells), report)
+        rows.append(row)
+    return rows, separator
+
+
+def _split(text: str, separator: str, report: Report) -> Iterator[Row]:
+    lines = (match[0] for match in re.finditer(r".*\n|.+", text))
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    # Not strict, since that refuses a space after a closing quote.
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if reader.line_num > line and _swallows_rows(cells, separator):
+                raise csv.Error
+            if any(stripped := tuple(map(str.strip, cells))):
+                yield Row(line, stripped)
+            line = reader.line_num + 1
+    except csv.Error:
+        raise report.error(
+            'a cell runs on over other rows, or is very long. Is a quote (") left open? '
+            "Close it or remove it.",
+            line,
+        ) from None
+
+
+def _swallows_rows(cells: list[str], separator: str) -> bool:
+    """Whether a quoted cell holds a line break and the separators of a whole row."""
+    least = max(len(cells) - 1, 1)
+    return separator != " " and any("\n" in c and c.count(separator) >= least for c in cells)
+
+
+def _guess_separator(sample: str, report: Report) -> str:
+    # In a tie the comma loses, since it may be a decimal mark.
+    fit = {separator: _fit(sample, separator, report) for separator in "\t;,| "}
+    if max(fit[";"], fit[","], fit["|"]) > 0.5:
+        del fit[" "]  # spaces that follow a separator are regular too
+    return max(fit, key=fit.__getitem__) if any(fit.values()) else ","
+
+
+def _fit(sample: str, separator: str, report: Report) -> float:
+    """The share of the first rows that the separator splits into equally many cells."""
+    rows: list[Row] = []
+    with suppress(TableError):
+        rows.extend(islice(_split(sample, separator, report), _SAMPLE_ROWS))
+    widths = Counter(len(row.cells) for row in rows)
+    trimmed = Counter(max(i for i, cell in enumerate(row.cells, 1) if cell) for row in rows)
+    counts = [count for width, count in (*widths.items(), *trimmed.items()) if width > 1]
+    return max(counts) / len(rows) if counts else 0.0

@@ -1,0 +1,43 @@
+"""What reading and fetching raise and announce."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+class TableError(ValueError):
+    """A file cannot be read, or not without guessing."""
+
+
+class TableWarning(UserWarning):
+    """A file was read, but something in it was left out or could be meant otherwise."""
+
+
+class FetchError(RuntimeError):
+    """One of the ten data sets cannot be had, or is not what it should be."""
+
+
+@dataclass
+class Report:
+    """Words the errors of one file, and holds its warnings until it has been read."""
+
+    path: Path
+    notes: list[str] = field(default_factory=list)
+
+    def error(self, cause: str, line: int | None = None) -> TableError:
+        return TableError(f"{self.path}{f', line {line}' if line else ''}: {cause}")
+
+    def note(self, message: str) -> None:
+        self.notes.append(message)
+
+    def announce(self) -> None:
+        # Warnings end up in published notebooks, so they name the file but not its folder.
+        for message in self.notes:
+            warnings.warn(f"{self.path.name}: {message}", TableWarning, stacklevel=3)
+
+
+def some(items: Sequence[object], most: int = 5) -> str:
+    """The first few items, each cut short, for a message."""
+    shown = (repr(f"{i[:40]}…" if isinstance(i, str) and len(i) > 40 else i) for i in items[:most])
+    return ", ".join(shown) + (f" and {len(items) - most:,} more" if len(items) > most else "")

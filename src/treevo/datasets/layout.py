@@ -1,0 +1,164 @@
+"""Finding the table among a file's rows: its title, header, body and footer."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median_high
+
+from treevo.datasets import limits
+from treevo.datasets.cells import Cells, Row, by_column
+from treevo.datasets.errors import Report, some
+from treevo.datasets.spellings import is_number, may_be_empty
+
+_SAMPLE_ROWS = 1000
+_SUMMARIES = frozenset({"total", "totals", "grand total", "sum", "average", "mean"})
+
+
+def find_table(
+    rows: list[Row], header: bool | None, target: str | None, ragged: bool, report: Report
+) -> list[Cells]:
+    """The columns of the table. With `ragged`, a row may leave out its last cells."""
+    if not rows:
+        raise report.error("the file is empty.")
+    if max(len(row.cells) for row in rows) < 2:
+        raise report.error(
+            "only one column was found, and a table needs a feature and a class. "
+            "If another character parts the cells, name it, as in separator=':'."
+        )
+    if header is None:
+        rows = _without_margins(rows, report)
+        header = _has_header(rows, target, report)
+    if header:
+        names, body = _names(rows[0]), _without_repeated_header(rows, report)
+    else:
+        names, body = [""] * _usual_width(rows, ragged), rows
+    limits.check_shape(len(body) * len(names), len(names), report)
+    columns = by_column(names, [_fitted(row, len(names), ragged, report) for row in body])
+    columns = [column for column in columns if column.name or any(column.texts)]
+    for position, column in enumerate(columns, 1):
+        if not column.name:
+            column.name = f"column{position}"
+            if header:
+                report.note(f"a column has no name, so it is called {column.name!r}.")
+    if repeated := [name for name, n in Counter(c.name for c in columns).items() if n > 1]:
+        raise report.error(
+            f"more than one column is named {some(repeated)}. Rename them, or pass header=False "
+            "if this line is data.",
+            rows[0].line,
+        )
+    return columns
+
+
+def _filled(row: Row) -> list[str]:
+    return [cell for cell in row.cells if cell]
+
+
+def _reach(row: Row) -> int:
+    return max(position for position, cell in enumerate(row.cells, 1) if cell)
+
+
+def _names(header: Row) -> list[str]:
+    return [" ".join(cell.split()) for cell in header.cells[: _reach(header)]]
+
+
+def _usual_width(rows: Sequence[Row], ragged: bool) -> int:
+    widest = max(map(_reach, rows))
+    return widest if ragged else min(widest, median_high(len(row.cells) for row in rows))
+
+
+def _without_margins(rows: list[Row], report: Report) -> list[Row]:
+    """The rows without the titles above the table, or the notes and totals below it."""
+    usual = max(2, median_high(len(_filled(row)) for row in rows[:_SAMPLE_ROWS]))
+
+    def is_title(row: Row, below: Row) -> bool:
+        count = len(_filled(row))
+        set_apart = below.line > row.line + 1 or row.cells[0].startswith("#")
+        # The header of a table with row labels has one name too few, and is not a title.
+        short = count <= (usual / 2 if set_apart or usual > 2 else 1) or count < usual - 1
+        apart_and_shorter = set_apart and count < len(_filled(below))
+        return (short or apart_and_shorter) and _reach(row) < _reach(below) + (count == 1)
+
+    def is_footer(row: Row, above: Row) -> bool:
+        first, *others = _filled(row)
+        if first.lower().rstrip(":") in _SUMMARIES:
+            return sum(first in other.cells for other in rows) == 1 and all(map(is_number, others))
+        set_apart = row.line > above.line + 1 or len(row.cells) < usual
+        return not others and set_apart and not is_number(first)
+
+    start, stop = 0, len(rows)
+    widest = max(rows[:_SAMPLE_ROWS], key=lambda row: len(_filled(row)))
+    while start < stop - 2 and is_title(rows[start], widest._replace(line=rows[start + 1].line)):
+        start += 1
+    while stop - 2 > start and is_footer(rows[stop - 1], rows[stop - 2]):
+        stop -= 1
+    for margin, what in (rows[:start], "a title"), (rows[stop:], "a note or a total"):
+        if margin:
+            report.note(
+                f"left out as {what}: line {some([row.line for row in margin])}. To choose the "
+                "lines yourself, pass `header` and `skip`."
+            )
+    return rows[start:stop]
+
+
+def _has_header(rows: list[Row], target: str | None, report: Report) -> bool:
+    """Whether the first row is unlike the others. Each column has a vote."""
+    first = rows[0]
+    step = len(rows) // _SAMPLE_ROWS + 1  # from all over, since files are often sorted
+    sample = [row.cells for row in rows[1::step] if row.cells != first.cells]
+    votes = Counter(
+        _vote(cell, [cells[index] for cells in sample if index < len(cells)])
+        for index, cell in enumerate(first.cells)
+    )
+    like, unlike = votes["like"], votes["word above numbers"] + votes["new category"]
+    if target is not None and target.casefold() in (name.casefold() for name in _names(first)):
+        return True
+    if report.path.suffix.lower() == ".data" and not votes["word above numbers"]:
+        return unlike > like
+    if not like or (unlike > like and votes["word above numbers"]):
+        return True
+    if not unlike:
+        report.note(
+            f"line {first.line} looks like data, so the columns are called column1, column2 and "
+            "so on. If it holds their names, pass header=True."
+        )
+        return False
+    raise report.error(
+        f"{some(_filled(first))} could be the names of the columns, or data. "
+        "Say which with header=True or header=False.",
+        first.line,
+    )
+
+
+def _vote(cell: str, below: list[str]) -> str | None:
+    below = [text for text in below if not may_be_empty(text)]
+    if not below or may_be_empty(cell):
+        return None
+    if cell in below:
+        return "like"
+    if sum(map(is_number, below[:50])) > len(below[:50]) / 2:
+        return "like" if is_number(cell) else "word above numbers"
+    return "new category" if len(set(below)) <= len(below) / 2 else None
+
+
+def _without_repeated_header(rows: list[Row], report: Report) -> list[Row]:
+    header, *body = rows
+    if not any(map(is_number, header.cells)) and (
+        lines := [row.line for row in body if row.cells == header.cells]
+    ):
+        report.note(f"left out as a repeat of the header: line {some(lines)}.")
+        return [row for row in body if row.cells != header.cells]
+    return body
+
+
+def _fitted(row: Row, width: int, ragged: bool, report: Report) -> Row:
+    count = len(row.cells)
+    if count == width:
+        return row
+    if any(row.cells[width:]) or (count < width and not ragged):
+        raise report.error(
+            f"the row has {_reach(row) if count > width else count} cells, but the table has "
+            f"{width} columns. Each column needs a name, and a cell that holds the separator "
+            f"needs quotes. Correct the file, leave the row out with skip=[{row.line}], or name "
+            "another `separator`.",
+            row.line,
+        )
+    return Row(row.line, (*row.cells[:width], *[""] * (width - count)))

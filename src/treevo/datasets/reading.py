@@ -1,0 +1,166 @@
+"""read_table: from a file as people save it to features and classes."""
+
+import difflib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from treevo.datasets import limits
+from treevo.datasets.arff_format import Attribute, declared_column, is_arff, read_arff
+from treevo.datasets.decoding import decode
+from treevo.datasets.delimited import read_delimited
+from treevo.datasets.errors import Report, some
+from treevo.datasets.inference import infer_columns
+from treevo.datasets.layout import find_table
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    target: str | None = None,
+    *,
+    drop: list[str] | None = None,
+    categorical: list[str] | None = None,
+    missing: list[str | int | float] | None = None,
+    header: bool | None = None,
+    skip: list[int] | None = None,
+    separator: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> tuple[pd.DataFrame, pd.Series]:
+    """Read CSV, TSV, other delimited text, xlsx or ARFF as features X and classes y.
+
+    Numeric features are floats and all others are Categoricals. A file that cannot be read
+    without guessing raises TableError, which names the option that settles it. Whatever is left
+    out is announced as a TableWarning. Rows with no class are kept.
+
+    Parameters
+    ----------
+    target : the column of classes, in any letter case; by default the last one. The columns of
+        a file with no header are called column1, column2 and so on.
+    drop : columns to leave out.
+    categorical : columns to read as categories, exactly as they are written.
+    missing : further spellings of an empty cell, such as "NA" or -999.
+    header : whether the first line names the columns. If given, no title or total is looked for.
+    skip : lines to leave out, counted from 1.
+    separator : the character between cells; " " stands for any run of spaces and tabs.
+    decimal : the decimal mark.
+    encoding : the encoding of a text file.
+    sheet : the name of a workbook's sheet.
+    """
+    report = Report(Path(path).expanduser())
+    _check_options(header, skip, separator, decimal, report)
+    target = None if target is None else str(target)
+    skipped, empty = set(skip or ()), set(_texts(missing))
+    content = _load(report)
+    declared: dict[str, Attribute] = {}
+    if content.startswith(b"PK\x03\x04"):
+        from treevo.datasets.workbook import read_workbook  # openpyxl is slow to import
+
+        rows = [row for row in read_workbook(content, sheet, report) if row.line not in skipped]
+        columns = find_table(rows, header, target, True, report)
+    elif is_arff(text := decode(content, encoding, report)) or report.path.suffix == ".arff":
+        columns, declared = read_arff(text, skipped, report)
+    else:
+        rows, separator = read_delimited(text, separator, report)
+        rows = [row for row in rows if row.line not in skipped]
+        columns = find_table(rows, header, target, False, report)
+
+    names, lines = [cells.name for cells in columns], columns[0].lines
+    if not lines:
+        raise report.error("the table has no rows. If its one line is data, pass header=False.")
+    dropped = {_find(name, names, "drop", report) for name in _texts(drop)}
+    nominal = {_find(name, names, "categorical", report) for name in _texts(categorical)}
+    columns = [cells for cells in columns if cells.name not in dropped]
+    if len(columns) < 2:
+        raise report.error("a table needs at least two columns, a feature and a class.")
+    target = columns[-1].name if target is None else _find(target, names, "target", report)
+    if target in dropped:
+        raise report.error(f"column {target!r} is the target, so it cannot be in `drop`.")
+
+    if declared:
+        typed = {
+            c.name: declared_column(c, declared[c.name], empty, c.name in nominal, report)
+            for c in columns
+        }
+    else:
+        typed = infer_columns(
+            columns,
+            categorical=nominal,
+            missing=empty,
+            decimal=decimal,
+            separator=separator,
+            report=report,
+        )
+    y = _classes(typed.pop(target).rename(target), lines, report)
+    report.announce()
+    return pd.DataFrame(typed), y
+
+
+def _check_options(
+    header: object, skip: object, separator: object, decimal: object, report: Report
+) -> None:
+    if header is not None and not isinstance(header, bool):
+        raise report.error(f"`header` must be True or False, not {header!r}.")
+    if skip is not None and not (
+        isinstance(skip, list | tuple | range) and all(isinstance(n, int) and n > 0 for n in skip)
+    ):
+        raise report.error(f"`skip` must list lines, counted from 1, as in [1, 2], not {skip!r}.")
+    if separator is not None and not (
+        isinstance(separator, str) and len(separator) == 1 and separator not in '"\r\n'
+    ):
+        raise report.error(
+            f'`separator` must be one character, such as ";" or "\\t", not {separator!r}.'
+        )
+    if decimal not in (None, ".", ","):
+        raise report.error(f"`decimal` must be '.' or ',', not {decimal!r}.")
+
+
+def _texts(values: Sequence[object] | None) -> list[str]:
+    """An option's list as text. One value alone counts as a list of one."""
+    if isinstance(values, str | int | float):
+        return [str(values)]
+    return [] if values is None else [str(value) for value in values]
+
+
+def _load(report: Report) -> bytes:
+    try:
+        limits.check_bytes(report.path.stat().st_size, "the file has", report)
+        with report.path.open("rb") as file:
+            content = file.read(limits.MAX_BYTES + 1)  # a pipe does not tell its size
+    except OSError as error:
+        raise report.error(f"the file cannot be opened: {error.strerror}.") from None
+    limits.check_bytes(len(content), "the file has over", report)
+    return content
+
+
+def _find(wanted: str, names: list[str], option: str, report: Report) -> str:
+    if wanted in names:
+        return wanted
+    alike = [name for name in names if name.casefold().split() == wanted.casefold().split()]
+    if len(alike) == 1:
+        return alike[0]
+    close = alike or difflib.get_close_matches(wanted, names, n=1)
+    hint = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
+    raise report.error(
+        f"`{option}` names {wanted!r}, which is not a column.{hint} "
+        f"The columns are {some(names, 20)}."
+    )
+
+
+def _classes(y: pd.Series, lines: Sequence[int], report: Report) -> pd.Series:
+    absent = [lines[row] for row in np.flatnonzero(y.isna())]
+    if len(absent) == len(y):
+        raise report.error(f"column {y.name!r} is empty. Name the column of classes as `target`.")
+    if absent:
+        report.note(
+            f"{len(absent):,} of {len(y):,} rows have no class in column {y.name!r}: "
+            f"line {some(absent)}. They were kept."
+        )
+    if y.dtype.kind == "f" and (y.abs() < 2.0**53).sum() == (y % 1 == 0).sum() == y.count():
+        return y.astype("Int64" if absent else "int64")
+    return y
