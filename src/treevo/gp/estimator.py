@@ -1,0 +1,201 @@
+"""The 2017 paper's tree GP as a scikit-learn classifier."""
+
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+from sklearn.utils._param_validation import Interval, Options, StrOptions
+
+from treevo.estimator import TreeClassifier
+from treevo.gp.loop import Run
+from treevo.gp.settings import EVALUATIONS, Settings
+
+DEEPEST = 12  # room is reserved for full trees, so it doubles with each level
+
+
+class GPTreeClassifier(TreeClassifier):
+    """A classification tree evolved as in Karakatič, Heričko and Podgorelec (2017).
+
+    The defaults are the paper's settings, which favour tiny trees. For an accurate tree, use
+    ParetoTreeClassifier. Fitness is `(1 − accuracy) + node_penalty × size`, and lower is better.
+
+    A split asks `x <= t` of a number, with t between two neighbouring training values, or
+    `x == v` of a category. An empty cell and an unseen category fail every test. A column offers
+    at most 1024 tests, and fewer, down to 16, if the table has over two million cells: 107 at a
+    million rows by 20 columns. They are then its training quantiles or its commonest categories.
+    Leaves get random classes, and only evolution corrects them.
+
+    Parameters
+    ----------
+    population_size : int, default=150
+    generations : int, default=2000
+    tournament_size : int, default=2
+        Contestants are drawn with replacement. The paper gives no size.
+    node_penalty : float, default=0.02
+    evaluation : {"full", "rowwise", "lazy"}, default="full"
+        "full" scores every tree on every training row, by bit sets. "rowwise" finds the same tree
+        at the paper's cost, by walking each row down each tree. "lazy" scores only a tournament's
+        contestants, on a few instances drawn by weight.
+    lazy_instances : int, default=10
+        The instances in a lazy sample, drawn with replacement.
+    random_state : int, RandomState or None, default=None
+    max_evaluations : int or None, default=None
+        Stop early, before a generation that could take `n_evaluations_` above this.
+    elite_size : int, default=1
+        The best trees, which pass unchanged to the next generation.
+    crossover_probability : float, default=1.0
+        The chance that two parents swap subtrees, each chosen uniformly, and are not just copied.
+    mutation_probability : float, default=0.1
+        The chance that one node of an offspring gets a new subtree or, equally likely, a new test
+        or class.
+    offspring : {1, 2}, default=2
+        The offspring of one crossover. With one, a generation holds twice the tournaments.
+    penalty_counts : {"nodes", "leaves"}, default="nodes"
+        What a tree's size counts. Counting splits would rank trees just as "leaves" does.
+    initial_depth : int, default=4
+        The greatest depth of a first tree, and of a mutation's new subtree. Above that depth,
+        each node is a split with chance 1/2.
+    max_depth : int, default=8
+        At most 12. An offspring that would be deeper is a copy of its parent.
+    weight_step : {"rows", "sample", "none"}, default="rows"
+        Lazy only. Weights start at 1. Each miss adds 1 / training rows, 1 / `lazy_instances`, or
+        nothing.
+    tie_rounds : int, default=3
+        Lazy only. How many times the sample may grow by `lazy_instances` while different trees
+        tie for the lead; 0 is never. The contestant drawn first wins a tie that remains.
+    lazy_sample : {"tournament", "generation"}, default="tournament"
+        Lazy only. Whether each tournament draws its own instances, or a generation's share them.
+    lazy_elite : {"winner", "rescored"}, default="winner"
+        Lazy only. The elite are the tournament winners that did best on their samples. With
+        "rescored", those and the old elite are scored on all training rows, and the best stay.
+    lazy_final : {"rescored", "elite"}, default="rescored"
+        Lazy only. `tree_` is the best of the last population on all training rows, or the best of
+        its elite, with no more evaluation.
+
+    Attributes
+    ----------
+    tree_ : Tree
+    n_generations_ : int
+    n_evaluations_ : int
+        One tree on one row counts as one, and scoring the last population counts too. "full" and
+        "rowwise" both give `(n_generations_ + 1) × population_size × rows`.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "population_size": [Interval(Integral, 2, None, closed="left")],
+        "generations": [Interval(Integral, 0, None, closed="left")],
+        "tournament_size": [Interval(Integral, 1, None, closed="left")],
+        "node_penalty": [Interval(Real, 0, 1, closed="both")],
+        "evaluation": [StrOptions(set(EVALUATIONS))],
+        "lazy_instances": [Interval(Integral, 1, None, closed="left")],
+        "random_state": ["random_state"],
+        "max_evaluations": [Interval(Integral, 1, None, closed="left"), None],
+        "elite_size": [Interval(Integral, 0, None, closed="left")],
+        "crossover_probability": [Interval(Real, 0, 1, closed="both")],
+        "mutation_probability": [Interval(Real, 0, 1, closed="both")],
+        "offspring": [Options(Integral, {1, 2})],
+        "penalty_counts": [StrOptions({"nodes", "leaves"})],
+        "initial_depth": [Interval(Integral, 1, DEEPEST, closed="both")],
+        "max_depth": [Interval(Integral, 1, DEEPEST, closed="both")],
+        "weight_step": [StrOptions({"rows", "sample", "none"})],
+        "tie_rounds": [Interval(Integral, 0, None, closed="left")],
+        "lazy_sample": [StrOptions({"tournament", "generation"})],
+        "lazy_elite": [StrOptions({"winner", "rescored"})],
+        "lazy_final": [StrOptions({"rescored", "elite"})],
+    }
+
+    def __init__(
+        self,
+        population_size: int = 150,
+        generations: int = 2000,
+        tournament_size: int = 2,
+        node_penalty: float = 0.02,
+        evaluation: str = "full",
+        lazy_instances: int = 10,
+        random_state: Any = None,
+        *,
+        max_evaluations: int | None = None,
+        elite_size: int = 1,
+        crossover_probability: float = 1.0,
+        mutation_probability: float = 0.1,
+        offspring: int = 2,
+        penalty_counts: str = "nodes",
+        initial_depth: int = 4,
+        max_depth: int = 8,
+        weight_step: str = "rows",
+        tie_rounds: int = 3,
+        lazy_sample: str = "tournament",
+        lazy_elite: str = "winner",
+        lazy_final: str = "rescored",
+    ) -> None:
+        self.population_size = population_size
+        self.generations = generations
+        self.tournament_size = tournament_size
+        self.node_penalty = node_penalty
+        self.evaluation = evaluation
+        self.lazy_instances = lazy_instances
+        self.random_state = random_state
+        self.max_evaluations = max_evaluations
+        self.elite_size = elite_size
+        self.crossover_probability = crossover_probability
+        self.mutation_probability = mutation_probability
+        self.offspring = offspring
+        self.penalty_counts = penalty_counts
+        self.initial_depth = initial_depth
+        self.max_depth = max_depth
+        self.weight_step = weight_step
+        self.tie_rounds = tie_rounds
+        self.lazy_sample = lazy_sample
+        self.lazy_elite = lazy_elite
+        self.lazy_final = lazy_final
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Evolve a tree. X may hold numbers, categories, text, booleans and empty cells."""
+        run = self._start_run(X, y)
+        if self.max_evaluations is None:
+            run.advance(int(self.generations))
+        else:
+            run.advance_within(int(self.max_evaluations), int(self.generations))
+            if run.n_evaluations > self.max_evaluations:
+                raise ValueError(
+                    f"max_evaluations={self.max_evaluations} is too few: scoring one population "
+                    f"takes {run.n_evaluations}. Raise it, or lower population_size."
+                )
+        self.tree_ = run.tree()
+        self.n_generations_, self.n_evaluations_ = run.generation, run.n_evaluations
+        return self
+
+    def _start_run(self, X: Any, y: Any, timed: bool = False) -> Run:
+        """A run at generation 0, for the study to step. `timed` clocks each operator."""
+        training = self._start_fit(X, y)
+        return Run(training, self._settings(len(training.labels)), self._generator(), timed)
+
+    def _settings(self, n_rows: int) -> Settings:
+        if self.elite_size >= self.population_size:
+            raise ValueError(
+                f"elite_size={self.elite_size} leaves no room for offspring in "
+                f"population_size={self.population_size}."
+            )
+        rescore_final = self.evaluation != "lazy" or self.lazy_final == "rescored"
+        if not rescore_final and not self.elite_size:
+            raise ValueError("lazy_final='elite' needs an elite, but elite_size=0.")
+        misses_per_weight = {"rows": n_rows, "sample": self.lazy_instances, "none": 0}
+        # Exact types, since kernels are compiled afresh for each new mix of them.
+        return Settings(
+            population_size=int(self.population_size),
+            tournament_size=int(self.tournament_size),
+            elite_size=int(self.elite_size),
+            offspring=int(self.offspring),
+            crossover_probability=float(self.crossover_probability),
+            mutation_probability=float(self.mutation_probability),
+            initial_depth=int(min(self.initial_depth, self.max_depth)),
+            max_depth=int(self.max_depth),
+            node_penalty=float(self.node_penalty),
+            count_leaves=self.penalty_counts == "leaves",
+            evaluation=EVALUATIONS[self.evaluation],
+            lazy_instances=int(self.lazy_instances),
+            tie_rounds=int(self.tie_rounds),
+            misses_per_weight=int(misses_per_weight[self.weight_step]),
+            share_sample=self.lazy_sample == "generation",
+            rescore_elite=self.lazy_elite == "rescored",
+            rescore_final=rescore_final,
+        )

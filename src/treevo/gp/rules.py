@@ -1,0 +1,73 @@
+"""The rules that a split may use: `x <= t` on a number, `x == v` on a category."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treevo.schema import Matrix, Schema
+from treevo.tree import Interval, OneOf, Test
+
+MOST_RULES, FEWEST_RULES = 1024, 16  # the range of the cap on one column's rules
+BIT_BUDGET = 2**31  # 256 MiB for the bit sets of all rules
+
+# A training cell passes if low <= cell <= high, so an empty one never does. `beyond` is the
+# column's next value above `high`, or NaN if there is none.
+RULE = np.dtype([("column", "u8"), ("low", "f8"), ("high", "f8"), ("beyond", "f8")], align=True)
+
+
+class Genes(NamedTuple):
+    """What a node may hold. The rules of the i-th usable column are firsts[i]:firsts[i + 1]."""
+
+    rules: NDArray[np.void]
+    firsts: NDArray[np.intp]
+    n_classes: int
+
+
+def candidate_genes(matrix: Matrix, schema: Schema, n_classes: int) -> Genes:
+    """Every rule that divides the training rows, up to a cap that bounds the bit sets' memory."""
+    cap = min(MOST_RULES, max(FEWEST_RULES, BIT_BUDGET // matrix.size))
+    by_column = [
+        _column_rules(matrix[:, index], index, column.nominal, cap)
+        for index, column in enumerate(schema.columns)
+    ]
+    firsts = np.unique(np.cumsum([0, *map(len, by_column)], dtype=np.intp))
+    return Genes(np.concatenate(by_column, dtype=RULE), firsts, n_classes)
+
+
+def as_test(rule: np.void, schema: Schema) -> Test:
+    """The public test that the same training rows pass."""
+    if schema.columns[rule["column"]].nominal:
+        return OneOf((int(rule["high"]),))
+    if np.isnan(rule["beyond"]):
+        return Interval()
+    return Interval(at_most=threshold_between(float(rule["high"]), float(rule["beyond"])))
+
+
+def threshold_between(low: float, high: float) -> float:
+    """A t with low <= t < high: the middle if there is one, without its rounding noise."""
+    middle = low / 2 + high / 2
+    for threshold in (float(f"{middle:.14g}"), middle, low, 0.0, high * 2, high - 1):
+        if math.isfinite(threshold) and low <= threshold < high:
+            return threshold
+    return math.nextafter(high, -math.inf)
+
+
+def _column_rules(cells: Matrix, column: int, nominal: bool, cap: int) -> NDArray[np.void]:
+    values, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
+    if nominal:
+        dividing = np.flatnonzero(counts < len(cells))
+        chosen = np.sort(dividing[np.argsort(-counts[dividing], kind="stable")[:cap]])
+    else:
+        passing = np.cumsum(counts)
+        chosen = np.flatnonzero(passing < len(cells))
+        if len(chosen) > cap:
+            quantiles = np.linspace(0, passing[chosen[-1]], cap + 1)[1:]
+            chosen = np.unique(np.searchsorted(passing, quantiles))
+    rules = np.empty(len(chosen), RULE)
+    rules["column"] = column
+    rules["low"] = values[chosen] if nominal else -np.inf
+    rules["high"] = values[chosen]
+    rules["beyond"] = np.append(values, np.nan)[chosen + 1]
+    return rules
