@@ -20,7 +20,7 @@ class GPTreeClassifier(TreeClassifier):
 
     A split asks `x <= t` of a number, with t between two neighbouring training values, or
     `x == v` of a category. An empty cell and an unseen category fail every test. A column offers
-    at most 1024 tests, and fewer, down to 16, if the table has over two million cells: 107 at a
+    at most 1024 tests, and fewer, down to 16, if the table has over a million cells: 53 at a
     million rows by 20 columns. They are then its training quantiles or its commonest categories.
     Leaves get random classes, and only evolution corrects them.
 

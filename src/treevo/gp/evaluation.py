@@ -33,7 +33,9 @@ class BitSets(NamedTuple):
 
 
 def training_rows(matrix: Matrix, labels: NDArray[np.intp], genes: Genes) -> Rows:
-    return Rows(np.require(matrix.T, requirements="CW"), (~labels).astype(np.int32), genes.rules)
+    return Rows(
+        np.require(matrix.T, requirements=["C", "W"]), (~labels).astype(np.int32), genes.rules
+    )
 
 
 def bit_sets(rows: Rows, genes: Genes, max_depth: int) -> BitSets:

@@ -2,8 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -27,7 +26,7 @@ SECONDS_AT_ONCE = 0.1  # Ctrl-C is heard only between calls to a kernel
 TICKS_PER_SECOND = 1000 if os.name == "nt" else 1_000_000
 
 # C's clock() reads CPU time inside the loop. A return to Python would outlast most operators.
-clock: Callable[[], int] = (
+clock: Any = (
     (lambda: int(time.process_time() * TICKS_PER_SECOND))
     if numba.config.DISABLE_JIT  # type: ignore[attr-defined]
     else numba.types.ExternalFunction("clock", numba.types.long_())
@@ -44,7 +43,7 @@ class State(NamedTuple):
 
 
 @borrowing_kernel
-def lap(ticks: NDArray[np.int64], operator: int, since: int) -> int:
+def lap(ticks: NDArray[np.int64], operator: np.integer, since: int) -> int:
     if not len(ticks):
         return 0
     now = clock()

@@ -10,7 +10,7 @@ from treevo.schema import Matrix, Schema
 from treevo.tree import Interval, OneOf, Test
 
 MOST_RULES, FEWEST_RULES = 1024, 16  # the range of the cap on one column's rules
-BIT_BUDGET = 2**31  # 256 MiB for the bit sets of all rules
+BIT_BUDGET = 2**30  # 128 MiB for the bit sets of all rules
 
 # A training cell passes if low <= cell <= high, so an empty one never does. `beyond` is the
 # column's next value above `high`, or NaN if there is none.

@@ -1,0 +1,109 @@
+"""The loop against its twin, and the stepping that the study relies on."""
+
+import time
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from twins.gp import Evolution, predict
+
+from treevo import GPTreeClassifier
+
+EVALUATIONS = ["full", "rowwise", "lazy"]
+SHARED_READINGS = [
+    {},
+    {"node_penalty": 0.0, "max_depth": 3, "mutation_probability": 0.6},
+    {"node_penalty": 0.0, "initial_depth": 6, "mutation_probability": 1.0},
+    {"offspring": 1, "elite_size": 3, "tournament_size": 5},
+    {"elite_size": 0, "crossover_probability": 0.5, "penalty_counts": "leaves"},
+    {"elite_size": 12, "tournament_size": 1},
+]
+LAZY_READINGS = [
+    {"weight_step": "sample", "lazy_instances": 2, "tournament_size": 4},
+    {"weight_step": "none", "tie_rounds": 0},
+    {"lazy_sample": "generation", "node_penalty": 0.05},
+    {"lazy_elite": "rescored", "elite_size": 2},
+    {"lazy_final": "elite"},
+]
+
+
+def small(**options):
+    return GPTreeClassifier(**{"population_size": 14, "random_state": 1, **options})
+
+
+def unpacked(nodes, root, rules):
+    gene = int(nodes[root]["gene"])
+    if gene < 0:
+        return ~gene
+    second = root + 1 + nodes[root + 1]["length"]
+    return (rules[gene], unpacked(nodes, root + 1, rules), unpacked(nodes, second, rules))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"evaluation": name, **reading} for name in EVALUATIONS for reading in SHARED_READINGS]
+    + [{"evaluation": "lazy", **reading} for reading in LAZY_READINGS],
+    ids=str,
+)
+def test_every_generation_matches_the_twin(table, options):
+    model = small(**options)
+    run = model._start_run(*table)
+    genes, training = run._state.genes, run._training
+    rules = [rule[:3] for rule in genes.rules.tolist()]
+    by_column = [rules[first:last] for first, last in pairwise(genes.firsts)]
+    rows = training.matrix.tolist()
+    twin = Evolution(model, by_column, rows, training.labels.tolist(), np.random.default_rng(1))
+    for _ in range(25):
+        run.advance(1)
+        twin.step()
+        assert [unpacked(run._trees.nodes, root, rules) for root in run._trees.roots] == twin.trees
+    best = twin.final_tree()
+    assert run.tree().predict(table[0]).tolist() == [
+        training.classes[predict(best, cells)] for cells in rows
+    ]
+    assert run.n_evaluations == twin.evaluations
+    if options["evaluation"] == "lazy":
+        assert run.picks.tolist() == twin.picks
+        assert run.weights.tolist() == [mass / twin.unit for mass in twin.mass]
+
+
+@pytest.mark.parametrize("evaluation", EVALUATIONS)
+def test_stepping_reading_and_timing_leave_the_run_unchanged(table, evaluation):
+    options = {"evaluation": evaluation, "node_penalty": 0.001}
+    run = small(**options)._start_run(*table, timed=True)
+    for generations in (0, 1, 2, 7, 30):
+        run.advance(generations)
+        fitted = small(generations=run.generation, **options).fit(*table)
+        assert run.tree().to_json() == fitted.tree_.to_json()
+        assert run.n_evaluations == fitted.n_evaluations_
+
+
+def test_a_run_for_a_cpu_time_is_the_fit_of_as_many_generations(table):
+    run = small()._start_run(*table, timed=True)
+    start = time.process_time()
+    run.advance_until(0.02)
+    assert 0.02 <= run.seconds <= time.process_time() - start
+    assert run.tree().to_json() == small(generations=run.generation).fit(*table).tree_.to_json()
+    assert set(run.operator_seconds) == {"evaluation", "selection", "crossover", "mutation"}
+    assert sum(run.operator_seconds.values()) > 0
+
+
+def test_an_untimed_run_has_no_operator_times(table):
+    with pytest.raises(ValueError, match="timed=True"):
+        _ = small()._start_run(*table).operator_seconds
+
+
+def test_the_elite_keeps_the_best_fitness_from_worsening(table):
+    X, y = table
+    run, history = small(mutation_probability=1.0)._start_run(X, y), []
+    for _ in range(30):
+        run.advance(1)
+        tree = run.tree()
+        history.append(np.mean(tree.predict(X) != y) + 0.02 * tree.n_nodes)
+    assert history == sorted(history, reverse=True)
+    assert history[-1] < history[0]
+
+
+@pytest.mark.parametrize("evaluation", ["rowwise", "lazy"])
+def test_only_full_evaluation_builds_bit_sets(table, evaluation):
+    assert small(evaluation=evaluation)._start_run(*table)._state.bits.words.size == 0
