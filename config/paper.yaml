@@ -1,0 +1,100 @@
+# The default study: both papers at their full settings, and what we add to them.
+# A study file names only what differs from this one. docs/studies.md explains each key.
+
+study: paper
+seed: 0
+analyses:
+  [operators, search, cost, lazy, theory, sensitivity, anatomy, hardness, generalisation, scaling,
+   comparison, ablation]
+datasets:
+  [autos, balance-scale, breast-cancer, breast-w, car, credit-a, diabetes, heart-c, iris, vehicle]
+folds: 5
+repeats: 10
+sweep_repeats: 2
+job_seconds: 30
+
+# Mambrini, Manzoni and Moraglio 2013, section IV.
+semantic:
+  sizes: [9, 18, 27, 36]
+  instances: 100
+  mutations: [ifbm, msbm]
+  max_generations: 1000000
+  alphabet: 3
+  classes: 3
+  block_variables: null
+  accept_ties: false
+
+# Karakatič, Heričko and Podgorelec 2017, section 4. Any parameter of GPTreeClassifier goes here.
+gp:
+  population_size: 150
+  generations: 2000
+  tournament_size: 2
+  node_penalty: 0.02
+  elite_size: 1
+  crossover_probability: 1.0
+  mutation_probability: 0.1
+
+cost:
+  dataset: car
+  runs: 100
+  weight_generations: [2500, 5000]
+
+lazy:
+  instances: [2, 5, 10]
+  timed_repeats: 2
+
+theory:
+  instances: 400
+  sgmp_sizes: [3, 4, 5, 6, 7, 8, 9]
+  block_variables: [3, 4, 5, 6, 7, 8, 9]
+  caps: [100000, 1000000]
+  cap_instances: 1000
+
+sensitivity:
+  tournament_sizes: [2, 5, 10]
+  node_penalties: [0.02, 0.005, 0.002, 0]
+  # Other readings of what the paper leaves open, each run alone.
+  readings:
+    penalty on leaves only: {penalty_counts: leaves}
+    shallower first trees: {initial_depth: 2}
+    deeper trees: {initial_depth: 6, max_depth: 12}
+    one offspring a crossover: {offspring: 1}
+    weight step of 1 / sample size: {weight_step: sample}
+    more growth on ties: {tie_rounds: 10}
+    one sample a generation: {lazy_sample: generation}
+    elite scored on all rows: {lazy_elite: rescored}
+    final tree not rescored: {lazy_final: elite}
+
+hardness:
+  instances: 200
+  repeats: 10
+
+generalisation:
+  variables: 8
+  depths: [1, 2, 3, 4]
+  training_rows: [16, 32, 64, 128]
+  repeats: 30
+
+scaling:
+  rows: [100, 1000, 10000, 100000, 1000000]
+  columns: 20
+  repeats: 3
+
+learners:
+  Pareto:
+    class: treevo.ParetoTreeClassifier
+  standard GP:
+    class: treevo.GPTreeClassifier
+  lazy GP:
+    class: treevo.GPTreeClassifier
+    parameters: {evaluation: lazy, lazy_instances: 10}
+  semantic GP:
+    class: treevo.SemanticTreeClassifier
+  CART:
+    class: sklearn.tree.DecisionTreeClassifier
+  pruned CART:
+    class: sklearn.tree.DecisionTreeClassifier
+    tune: {ccp_alpha: [0.05, 0.02, 0.01, 0.005, 0.002, 0.001, 0.0]}
+  random forest:
+    class: sklearn.ensemble.RandomForestClassifier
+    parameters: {n_estimators: 100}

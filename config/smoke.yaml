@@ -1,0 +1,25 @@
+# Every rule and notebook at a small size, for a first look. It tests no claim that needs full size.
+
+study: smoke
+datasets: [iris, breast-cancer, heart-c]
+folds: 3
+repeats: 2
+sweep_repeats: 1
+
+semantic: {sizes: [6, 9, 12], instances: 20, max_generations: 100000}
+gp: {population_size: 40, generations: 60}
+cost: {runs: 3, weight_generations: [100, 200]}
+lazy: {timed_repeats: 1}
+theory:
+  instances: 30
+  sgmp_sizes: [3, 4, 5]
+  block_variables: [3, 4, 5]
+  caps: [10000, 100000]
+  cap_instances: 30
+sensitivity: {tournament_sizes: [2, 5], node_penalties: [0.02, 0.002]}
+hardness: {instances: 20, repeats: 3}
+generalisation: {variables: 6, depths: [1, 3], training_rows: [16, 32], repeats: 4}
+scaling: {rows: [100, 1000, 10000], repeats: 1}
+learners:
+  semantic GP: {parameters: {max_generations: 20000}}
+  random forest: {parameters: {n_estimators: 20}}

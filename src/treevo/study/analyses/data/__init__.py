@@ -1,0 +1,1 @@
+"""How each data set was read."""

@@ -1,0 +1,73 @@
+"""A paper's checkable statement, and the rules that turn evidence into its verdict."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Literal
+
+import numpy as np
+from scipy import stats
+
+from treevo.study.statistics import ALPHA, Estimate
+from treevo.study.study import Study
+
+MOST_GROWTH = 0.1
+
+
+class Verdict(StrEnum):
+    REPRODUCED = "reproduced"
+    PARTLY = "partly"
+    NOT_REPRODUCED = "not reproduced"
+    NOT_TESTED = "not tested"
+
+
+@dataclass(frozen=True)
+class Finding:
+    measured: str
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`mismatch` says why a study cannot test the claim, if it cannot. `rule` is for readers."""
+
+    id: str
+    paper: Literal["mambrini", "karakatic"]
+    claim: str
+    published: str
+    rule: str
+    judge: Callable[[Study], Finding]
+    mismatch: Callable[[Study], str | None]
+    timed: bool = False  # rests on a clock, so it may differ between two runs
+
+
+def verdict(holds: bool, direction: bool = False, other_reading: bool = False) -> Verdict:
+    """`partly` is for a right direction of the wrong size, or truth under another reading only."""
+    if holds:
+        return Verdict.REPRODUCED
+    return Verdict.PARTLY if direction or other_reading else Verdict.NOT_REPRODUCED
+
+
+def agrees(ours: Estimate, published: float, paper_error: float, rounding: float) -> bool:
+    """Whether two numbers differ by no more than both sampling errors and the rounding allow."""
+    margin = stats.norm.ppf(1 - ALPHA / 2) * np.hypot(ours.error, paper_error)
+    return bool(abs(ours.value - published) <= margin + rounding)
+
+
+def above(estimate: Estimate, threshold: float = 0) -> bool:
+    """An ordering holds significantly if the whole interval is on its side."""
+    return bool(estimate.low > threshold)
+
+
+def below(estimate: Estimate, threshold: float = 0) -> bool:
+    return bool(estimate.high < threshold)
+
+
+def growth(bounds: Any, measured: Any) -> float:
+    """The power of the bound at which measured / bound grows: 0 for a tight bound."""
+    bounds = np.asarray(bounds, dtype=float)
+    return float(np.polyfit(np.log(bounds), np.log(np.asarray(measured) / bounds), 1)[0])
+
+
+def stays_bounded(bounds: Any, measured: Any) -> bool:
+    return growth(bounds, measured) <= MOST_GROWTH

@@ -1,0 +1,106 @@
+"""The experiment that most analyses share: one learner on each fold of one data set."""
+
+import time
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.preprocessing import OneHotEncoder
+
+from treevo.schema import Schema
+from treevo.study.data import Dataset
+from treevo.study.learners import Learner
+from treevo.study.seeds import seed_of
+from treevo.tree import Tree
+
+INNER_FOLDS = 5
+
+
+def cross_validate(
+    data: Dataset, learner: Learner, folds: int, repeat: int, study_seed: int
+) -> pd.DataFrame:
+    """A row for each fold. `cpu_seconds` is the fit alone, after encoding and warm-up."""
+    X, y = data.table
+    classes = y.astype(str).to_numpy()
+    rows = []
+    for fold, (train, test) in enumerate(data.folds(folds, study_seed)):
+        seed = seed_of(study_seed, data.name, fold, repeat)
+        X_train, X_test = X.iloc[train], X.iloc[test]
+        if not learner.takes_raw_columns:
+            X_train, X_test = _one_hot(X_train, X_test)
+        warm_up(learner)
+        model = _tuned(learner, seed, len(train))
+        started = time.process_time()
+        model.fit(X_train, classes[train])
+        cpu_seconds = time.process_time() - started
+        predicted = model.predict(X_test)
+        rows.append(
+            {
+                "fold": fold,
+                "repeat": repeat,
+                "seed": seed,
+                "accuracy": np.mean(predicted == classes[test]),
+                "training_accuracy": np.mean(model.predict(X_train) == classes[train]),
+                "f_score": macro_f(classes[test], predicted),
+                "f_score_declared": macro_f(classes[test], predicted, list(y.cat.categories)),
+                **_size_and_effort(getattr(model, "best_estimator_", model)),
+                "cpu_seconds": cpu_seconds,
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def macro_f(truth: Any, predicted: Any, classes: Sequence[str] | None = None) -> float:
+    """The mean F-score over the given classes, or over those that occur or are predicted."""
+    scores = []
+    for label in classes or sorted({*truth, *predicted}):
+        actual, claimed = truth == label, predicted == label
+        scores.append(2 * (actual & claimed).sum() / max(actual.sum() + claimed.sum(), 1))
+    return float(np.mean(scores))
+
+
+def _tuned(learner: Learner, seed: int, rows: int) -> Any:
+    if not learner.tune:
+        return learner.build(seed)
+    inner = KFold(min(INNER_FOLDS, rows), shuffle=True, random_state=seed)
+    return GridSearchCV(learner.build(seed), dict(learner.tune), cv=inner, error_score="raise")
+
+
+@cache
+def warm_up(learner: Learner) -> None:
+    """Loads a treevo learner's kernels, which would otherwise count as part of its first fit."""
+    if learner.import_path.startswith("treevo."):
+        model = learner.build(0)
+        brief = {"generations": 2, "max_generations": 100}
+        model.set_params(**{name: brief[name] for name in brief.keys() & model.get_params()})
+        model.fit(np.arange(80.0).reshape(40, 2), np.arange(40) // 10 % 2)
+
+
+def _one_hot(train: pd.DataFrame, test: pd.DataFrame) -> tuple[Any, Any]:
+    """Numbers alone, for learners that need them. Categories and medians come from `train`."""
+    schema = Schema.of(train)
+    nominal = np.array([column.nominal for column in schema.columns])
+    encoder = make_column_transformer(
+        (SimpleImputer(strategy="median", keep_empty_features=True), ~nominal),
+        (OneHotEncoder(handle_unknown="ignore", sparse_output=False), nominal),
+    )
+    largest = float(np.finfo(np.float32).max)  # scikit-learn's trees work in single precision
+    known, unknown = (np.clip(schema.encode(part), -largest, largest) for part in (train, test))
+    return encoder.fit_transform(known), encoder.transform(unknown)
+
+
+def _size_and_effort(model: Any) -> dict[str, Any]:
+    tree = getattr(model, "tree_", None)
+    # As floats, since a tree with shared subtrees can have more nodes than 64 bits count.
+    nodes = tree.n_nodes if isinstance(tree, Tree) else getattr(tree, "node_count", np.nan)
+    return {
+        "leaves": float(min(getattr(tree, "n_leaves", np.nan), 1e300)),
+        "nodes": float(min(nodes, 1e300)),
+        "evaluations": getattr(model, "n_evaluations_", np.nan),
+        "generations": getattr(model, "n_generations_", np.nan),
+    }

@@ -1,0 +1,81 @@
+"""A study's data set: where it comes from, what identifies it, and its folds."""
+
+import hashlib
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.model_selection import StratifiedKFold
+
+from treevo.datasets.builtin import load_builtin
+from treevo.datasets.fetching import fetch
+from treevo.datasets.reading import read_table
+from treevo.datasets.sources import SOURCES
+
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """A user's file if it has a path; otherwise one of the ten, or a built-in set."""
+
+    name: str
+    cache: Path
+    path: Path | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def from_uci(self) -> bool:
+        return self.path is None and self.name in SOURCES
+
+    @cached_property
+    def checksum(self) -> str:
+        if self.from_uci:
+            return SOURCES[self.name].sha256
+        if self.path:
+            with self.path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        X, y, _ = self.as_read
+        return hashlib.sha256((X.to_csv() + y.to_csv()).encode()).hexdigest()
+
+    @property
+    def fingerprint(self) -> Any:
+        return [self.name, self.checksum, dict(self.options)]
+
+    @cached_property
+    def as_read(self) -> tuple[pd.DataFrame, pd.Series, list[str]]:
+        """The whole table, and what the reader announced about it."""
+        with warnings.catch_warnings(record=True) as announced:
+            warnings.simplefilter("always", UserWarning)
+            path = fetch(self.name, self.cache) if self.from_uci else self.path
+            X, y = read_table(path, **self.options) if path else load_builtin(self.name)
+        notes = [str(warning.message) for warning in announced]
+        return X, y, [note.replace(str(path), path.name) for note in notes] if path else notes
+
+    @cached_property
+    def table(self) -> tuple[pd.DataFrame, pd.Series]:
+        """The rows that have a class. Classes are text, so that every learner takes them."""
+        X, y, _ = self.as_read
+        known = y.notna().to_numpy()
+        classes = y[known].astype("category").cat.rename_categories(str)
+        return X[known].reset_index(drop=True), classes.reset_index(drop=True)
+
+    @cached_property
+    def n_rows(self) -> int:
+        return SOURCES[self.name].rows if self.from_uci else len(self.table[1])
+
+    def folds(self, count: int, seed: int) -> list[tuple[Rows, Rows]]:
+        """Training and test rows of each stratified fold: the same for every learner and repeat."""
+        classes = self.table[1].astype(str).to_numpy()
+        with warnings.catch_warnings():
+            # The data notebook reports a class that is rarer than the folds.
+            warnings.filterwarnings("ignore", "The least populated class")
+            warnings.filterwarnings("ignore", "The number of unique classes")
+            splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
+            return list(splitter.split(classes, classes))

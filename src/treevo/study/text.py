@@ -1,0 +1,69 @@
+"""Numbers as prose, and escapes that keep a user's names plain text in each format."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': "''",
+    "[": "{[}",
+    "*": "{*}",
+    "\n": " ",
+    "\r": " ",
+    "×": r"$\times$",
+    "−": "$-$",
+    "±": r"$\pm$",
+    "≤": r"$\le$",
+    "≥": r"$\ge$",
+    "≈": r"$\approx$",
+    "χ": r"$\chi$",
+    "τ": r"$\tau$",
+    "ρ": r"$\rho$",
+    "⌈": r"$\lceil$",
+    "⌉": r"$\rceil$",
+    **{symbol: "\\" + symbol for symbol in "&%$#_{}"},
+}
+
+
+def markdown(name: Any) -> str:
+    """A name for use inside Markdown, where `$`, `<`, `_` and the like would act."""
+    escaped = re.sub(r"[\\`*_{}\[\]<>|&~#!]", lambda match: f"&#{ord(match[0])};", str(name))
+    # MathJax pairs dollar signs only within one element.
+    return " ".join(escaped.split()).replace("$", "<span>&#36;</span>")
+
+
+def latex(cell: Any) -> str:
+    return "".join(_LATEX.get(character, character) for character in str(cell))
+
+
+def spreadsheet(cell: Any) -> Any:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return "'" + cell if risky and not re.fullmatch(r"[+-]?[\d.]+([eE][+-]?\d+)?%?", cell) else cell
+
+
+def listing(names: Iterable[Any], none: str = "none") -> str:
+    """Names as a Markdown phrase: "a, b and c"."""
+    *first, last = [markdown(name) for name in names] or [none]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def number(value: float) -> str:
+    """Three significant digits, or the whole number where that is longer."""
+    if value != value:
+        return ""
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.3g}"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"

@@ -1,0 +1,1 @@
+"""What the Snakefile calls: jobs, notebook execution, the index page and publishing."""
