@@ -54,13 +54,13 @@ def test_text_reads_as_rules():
         "else if size > 0.30000000000000004 and <= 2 or empty:",
         "|   if colour in {red, 3} or empty:",
         "|   |   if ok = True: yes  [0 rows]",
-        "|   |   else: no  [10 rows; 75% no, 25% yes]",
+        "|   |   else: no  [10 rows; no: 75%, yes: 25%]",
         "|   else if colour = grün: maybe",
-        "|   else: no  [10 rows; 75% no, 25% yes]",
+        "|   else: no  [10 rows; no: 75%, yes: 25%]",
         "else if size > 2:",
         "|   if ok = True: yes  [0 rows]",
-        "|   else: no  [10 rows; 75% no, 25% yes]",
-        "else: no  [10 rows; 75% no, 25% yes]",
+        "|   else: no  [10 rows; no: 75%, yes: 25%]",
+        "else: no  [10 rows; no: 75%, yes: 25%]",
         '# Unseen categories fail every test. So do empty cells, unless it says "or empty".',
     ]
 

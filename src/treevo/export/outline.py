@@ -77,12 +77,12 @@ class Outline:
         return repr(label) if has_twin or label == "" else str(label)
 
     def shares(self, leaf: Leaf, most: int = 3) -> list[str]:
-        """The commonest classes in a leaf: `91% yes`, `9% no`."""
+        """The commonest classes in a leaf: `yes: 91%`, `no: 9%`."""
         ranked = sorted(enumerate(leaf.shares or ()), key=lambda pair: -pair[1])
         named = [(self.classes[label], share) for label, share in ranked if share]
         if len(named) > most + 1:
             named[most:] = [(f"{len(named) - most} others", sum(s for _, s in named[most:]))]
-        return [f"{percent(share)} {name}" for name, share in named]
+        return [f"{name}: {percent(share)}" for name, share in named]
 
     def _column_name(self, item: Item | None) -> str:
         assert item is not None and isinstance(item.node, Split)
