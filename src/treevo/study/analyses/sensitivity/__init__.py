@@ -1,0 +1,1 @@
+"""2017: how much the result depends on what the paper leaves open."""
