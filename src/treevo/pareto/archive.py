@@ -1,0 +1,118 @@
+"""The population: the best tree found for each number of leaves."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from treevo.compiled import below, borrowing_kernel
+from treevo.pareto.genome import (
+    LEAF,
+    NODE,
+    Bench,
+    Genome,
+    Rules,
+    copy_subtree,
+    make_leaf,
+    resize,
+    right_child,
+)
+from treevo.pareto.size import Description
+from treevo.pareto.table import Indices, Table
+from treevo.pareto.variation import grow, vary
+from treevo.schema import Matrix
+
+
+class Archive(NamedTuple):
+    trees: Genome  # [leaves, node]
+    loss: Matrix  # [leaves], infinite where there is no tree yet
+
+    @classmethod
+    def of(cls, table: Table, max_leaves: int) -> "Archive":
+        """An archive that holds the tree of one leaf."""
+        trees = np.zeros((max_leaves + 1, 2 * max_leaves - 1), NODE)
+        loss = np.full(max_leaves + 1, np.inf)
+        mass = np.bincount(table.label, table.weight * np.bitwise_count(table.rows))
+        leaf = trees[1, 0]
+        leaf.feature, leaf.length, leaf.label = LEAF, 1, mass.argmax()
+        leaf.errors = mass.sum() - mass.max()
+        loss[1] = leaf.loss = mass.sum()
+        return cls(trees, loss)
+
+    def errors(self, size: int) -> float:
+        tree = self.trees[size, : 2 * size - 1]
+        return float(tree["errors"][tree["feature"] == LEAF].sum())
+
+    def price(self, size: int) -> float:
+        tree = self.trees[size, : 2 * size - 1]
+        return float(tree["price"][tree["feature"] != LEAF].sum())
+
+    def ranking(self, description: Description) -> list[int]:
+        """The sizes that have a tree, that with the shortest description first."""
+        return sorted(
+            np.flatnonzero(np.isfinite(self.loss)).tolist(),
+            key=lambda size: description.length(size, self.price(size), self.errors(size)),
+        )
+
+    def adopt(self, other: "Archive") -> None:
+        """Take those of another archive's trees that are better."""
+        better = np.flatnonzero(other.loss < self.loss)
+        nodes = 2 * better.max(initial=0)
+        self.trees[better, :nodes] = other.trees[better, :nodes]
+        self.loss[better] = other.loss[better]
+
+
+@borrowing_kernel
+def breed(
+    table: Table,
+    rules: Rules,
+    bench: Bench,
+    archive: Archive,
+    parents: Indices,
+    rng: np.random.Generator,
+) -> None:
+    """Make one offspring for each size in `parents`. A negative size asks for greedy growth."""
+    for wanted in parents:
+        size = _nearest(archive.loss, abs(wanted))
+        copy_subtree(archive.trees[size], np.intp(0), bench.tree, np.intp(0))
+        if wanted < 0:
+            grow(table, rules, bench, rng)
+        else:
+            donor = archive.trees[_nearest(archive.loss, 1 + below(rng, 2 * size + 2))]
+            vary(table, rules, bench, rules.moves[below(rng, len(rules.moves))], donor, rng)
+        _offer(rules, archive, bench.tree, size - 1)
+
+
+@borrowing_kernel
+def _nearest(loss: Matrix, size: int) -> int:
+    size = min(size, len(loss) - 1)
+    while loss[size] == np.inf:
+        size -= 1
+    return size
+
+
+@borrowing_kernel
+def _offer(rules: Rules, archive: Archive, tree: Genome, smallest: int) -> None:
+    """Keep a tree if none of its size is better. Likewise its prunings, down to `smallest`."""
+    while True:
+        loss, weakest, least = 0.0, -1, np.inf
+        for node in range(tree[0].length - 1, -1, -1):
+            if tree[node].feature == LEAF:
+                loss += tree[node].loss
+                tree[node].height = 0
+                continue
+            left, right = tree[node + 1], tree[right_child(tree, node)]
+            tree[node].height = 1 + max(left.height, right.height)
+            charge = rules.rows_per_nat * tree[node].price
+            loss += charge
+            worth = tree[node].loss - left.loss - right.loss - charge
+            if tree[node].length == 3 and worth < least:
+                weakest, least = node, worth
+        size = (tree[0].length + 1) // 2
+        fits = size <= rules.max_leaves and tree[0].height <= rules.max_depth
+        if fits and loss <= archive.loss[size]:
+            archive.loss[size] = loss
+            copy_subtree(tree, np.intp(0), archive.trees[size], np.intp(0))
+        if size <= max(smallest, 1):
+            return
+        resize(tree, weakest, np.intp(1))
+        make_leaf(tree, weakest)

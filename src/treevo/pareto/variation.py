@@ -1,0 +1,169 @@
+"""The moves that turn a copy of a parent into an offspring."""
+
+import numpy as np
+
+from treevo.compiled import below, borrowing_kernel, popcount
+from treevo.pareto.genome import (
+    LEAF,
+    Bench,
+    Genome,
+    Rules,
+    apply_test,
+    copy_subtree,
+    drop_idle_splits,
+    evaluate,
+    graft,
+    make_leaf,
+    resize,
+    right_child,
+)
+from treevo.pareto.retest import retest
+from treevo.pareto.table import Table
+
+INSERT, REMOVE, CROSS, REGROW, LIFT, MUTATE = range(6)
+
+
+@borrowing_kernel
+def vary(
+    table: Table, rules: Rules, bench: Bench, move: int, donor: Genome, rng: np.random.Generator
+) -> None:
+    """Apply a move at a random node of the evaluated `bench.tree`, and leave it evaluated."""
+    tree, spare, root = bench.tree, bench.spare, np.intp(0)
+    node = below(rng, tree[0].length)
+    if tree[node].feature == LEAF and node and move != INSERT and move != CROSS:
+        node = _parent(tree, node)
+    if tree[node].feature == LEAF and (move == REMOVE or move == LIFT or move == MUTATE):
+        move = INSERT
+    length = int(tree[node].length)
+    _route_to(table, bench, node)
+
+    if move == INSERT:
+        _insert(table, rules, bench, node, rng)
+    elif move == REMOVE:
+        copy_subtree(tree, node + 1 if rng.random() < 0.5 else right_child(tree, node), spare, root)
+        graft(tree, node, spare, root)
+    elif move == CROSS:
+        graft(tree, node, donor, below(rng, donor[0].length))
+    elif move == MUTATE:
+        _draw_test(table, tree, node, rng)
+    elif move == LIFT:
+        # Both sides of the lifted test get the whole subtree; what is idle there goes below.
+        copy_subtree(tree, node, spare, root)
+        lifted = below(rng, length)
+        if lifted and spare[lifted].feature == LEAF:
+            lifted = _parent(spare, lifted)
+        resize(tree, node, 2 * length + 1)
+        tree[node].feature, tree[node].code = spare[lifted].feature, spare[lifted].code
+        copy_subtree(spare, root, tree, node + 1)
+        copy_subtree(spare, root, tree, node + 1 + length)
+    else:
+        resize(tree, node, np.intp(3))
+        make_leaf(tree, node + 1)
+        make_leaf(tree, node + 2)
+        _draw_test(table, tree, node, rng)
+        evaluate(table, rules, bench, node)
+        _insert(table, rules, bench, node + 2, rng)
+        _insert(table, rules, bench, node + 1, rng)
+        for _ in range(min(length // 2 - 2, int(rules.knobs[0]))):
+            evaluate(table, rules, bench, node)
+            _insert(table, rules, bench, _erring_leaf(tree, node, rng), rng)
+    evaluate(table, rules, bench, node)
+    drop_idle_splits(tree, spare, node)
+
+    top = node
+    if rules.retesting:
+        evaluate(table, rules, bench, node)
+        if tree[node].feature != LEAF:
+            for near in (node + 1, right_child(tree, node), node):
+                _improve(table, rules, bench, near, rng)
+        while top and rng.random() < rules.knobs[1]:
+            top = _parent(tree, top)
+            _improve(table, rules, bench, top, rng)
+    drop_idle_splits(tree, spare, top)
+
+
+@borrowing_kernel
+def grow(table: Table, rules: Rules, bench: Bench, rng: np.random.Generator) -> None:
+    """Split one leaf of the evaluated `bench.tree` greedily, and leave it evaluated."""
+    leaf = _erring_leaf(bench.tree, np.intp(0), rng)
+    _route_to(table, bench, leaf)
+    _insert(table, rules, bench, leaf, rng)
+    evaluate(table, rules, bench, leaf)
+    drop_idle_splits(bench.tree, bench.spare, leaf)
+
+
+@borrowing_kernel
+def _improve(table: Table, rules: Rules, bench: Bench, node: int, rng: np.random.Generator) -> None:
+    start = below(rng, len(table.nominal))
+    if bench.tree[node].feature != LEAF and retest(
+        table, rules, bench, node, start, np.bool_(False)
+    ):
+        evaluate(table, rules, bench, node)
+
+
+@borrowing_kernel
+def _insert(table: Table, rules: Rules, bench: Bench, node: int, rng: np.random.Generator) -> None:
+    """Put a split above a subtree, to take the rows of one class away to a new leaf."""
+    tree, reach = bench.tree, bench.reach[node]
+    taken = tree[node].label if tree[node].feature == LEAF else -1
+    label, seen = -1, 0.0
+    for word in range(len(reach)):
+        if table.label[word] != taken and reach[word]:
+            mass = table.weight[word] * popcount(reach[word])
+            seen += mass
+            if rng.random() * seen <= mass:
+                label = table.label[word]
+    if label < 0:
+        return
+    copy_subtree(tree, node, bench.spare, np.intp(0))
+    resize(tree, node, tree[node].length + 2)
+    copy_subtree(bench.spare, np.intp(0), tree, node + 2)
+    make_leaf(tree, node + 1)
+    tree[node + 1].label = label
+    _draw_test(table, tree, node, rng)
+    tree[node].price = 1e9  # so that any test replaces it
+    retest(table, rules, bench, node, int(tree[node].feature), rng.random() < rules.knobs[2])
+
+
+@borrowing_kernel
+def _draw_test(table: Table, tree: Genome, node: int, rng: np.random.Generator) -> None:
+    feature = below(rng, len(table.nominal))
+    slot = below(rng, table.first_slot[feature + 1] - table.first_slot[feature])
+    code = 1 << slot if table.nominal[feature] else 2 * slot
+    tree[node].feature, tree[node].code = feature, code if rng.random() < 0.5 else ~code
+
+
+@borrowing_kernel
+def _erring_leaf(tree: Genome, top: int, rng: np.random.Generator) -> int:
+    """A leaf of a subtree, drawn in proportion to its errors."""
+    chosen, seen = top, 0.0
+    for node in range(top, top + tree[top].length):
+        if tree[node].feature == LEAF:
+            seen += tree[node].errors
+            if rng.random() * seen <= tree[node].errors:
+                chosen = node
+    return chosen
+
+
+@borrowing_kernel
+def _parent(tree: Genome, node: int) -> int:
+    parent = node - 1
+    while parent + tree[parent].length <= node:
+        parent -= 1
+    return parent
+
+
+@borrowing_kernel
+def _route_to(table: Table, bench: Bench, target: int) -> None:
+    """Fill `reach` along the path from the root to a node."""
+    tree, reach, passing = bench.tree, bench.reach, bench.passing
+    for word in range(len(passing)):
+        reach[0, word] = table.rows[word]
+    node = np.intp(0)
+    while node != target:
+        right, code = right_child(tree, node), int(tree[node].code)
+        child = node + 1 if target < right else right
+        apply_test(table, int(tree[node].feature), code if target < right else ~code, passing)
+        for word in range(len(passing)):
+            reach[child, word] = reach[node, word] & passing[word]
+        node = child

@@ -1,0 +1,51 @@
+"""The threads, the clock and the progress bar of one fit."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from math import inf
+from time import monotonic
+from typing import Self, TypeVar
+
+from tqdm.auto import tqdm
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Workers:
+    """Tasks ask `stopped` often, so that both the time limit and Ctrl-C end them soon."""
+
+    def __init__(self, threads: int, seconds: float | None, verbose: bool) -> None:
+        self._end = self._stage_end = inf if seconds is None else monotonic() + seconds
+        self._pool = ThreadPoolExecutor(threads) if threads > 1 else None
+        self._verbose = verbose
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stage_end = -inf
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+    def allow(self, share: float) -> None:
+        """Give the next stage this share of the time that is left."""
+        now = monotonic()
+        self._stage_end = now + share * (self._end - now)
+
+    @contextmanager
+    def clock_paused(self) -> Iterator[None]:
+        start = monotonic()
+        yield
+        pause = monotonic() - start
+        self._end, self._stage_end = self._end + pause, self._stage_end + pause
+
+    def stopped(self) -> bool:
+        return monotonic() >= self._stage_end
+
+    def map(self, task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        return list(self._pool.map(task, items) if self._pool else map(task, items))
+
+    def progress(self, rounds: range) -> Iterable[int]:
+        return tqdm(rounds, desc="Evolving", unit="round") if self._verbose else rounds
