@@ -150,3 +150,20 @@ def test_a_malformed_instance_is_refused(rows, labels):
 def test_bad_settings_are_refused(mutation, block):
     with pytest.raises(ValueError, match="must be"):
         search(instance_of((3,)), mutation, rng_of(0), block_variables=block)
+
+
+@pytest.mark.parametrize("mutation", ["ifbm", "msbm"])
+def test_a_given_order_takes_the_place_of_the_drawn_one(mutation):
+    instance = random_instance(9, np.random.default_rng(0))
+    drawn = search(instance, mutation, np.random.default_rng(1))
+    rng = np.random.default_rng(1)
+    given = search(instance, mutation, rng, order=rng.permutation(9).tolist())
+    assert (given.order, given.generations) == (drawn.order, drawn.generations)
+    assert search(instance, mutation, rng, order=range(9)).order[:5] == (0, 1, 2, 3, 4)
+
+
+@pytest.mark.parametrize("order", [[], [0, 1], [0, 1, 1], [0, 1, 3], [0, 1, -1]])
+def test_an_order_must_list_each_column_once(order):
+    rng = np.random.default_rng(0)
+    with pytest.raises(ValueError, match="each of the 3 columns once"):
+        search(random_instance(3, rng), "msbm", rng, order=order)

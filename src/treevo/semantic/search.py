@@ -1,6 +1,6 @@
 """The paper's search, with one parent and one offspring, on integer-coded rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -71,11 +71,13 @@ def search(
     max_generations: int = 10**6,
     block_variables: int | None = None,
     accept_ties: bool = False,
+    order: Sequence[int] | None = None,
 ) -> Run:
     """Mutate a random leaf until every row is right, or for `max_generations` generations.
 
-    The columns are put in a random order. FBM and IFBM use the first `block_variables` of them,
-    or all if there are fewer; SGMP uses all; MSBM draws how many in each generation.
+    The columns are put in `order`, or else in a random one. FBM and IFBM use the first
+    `block_variables` of them, or all if there are fewer; SGMP uses all; MSBM draws how many in
+    each generation.
     """
     if mutation not in MUTATIONS:
         raise ValueError(f"mutation must be one of {sorted(MUTATIONS)}, not {mutation!r}.")
@@ -83,7 +85,10 @@ def search(
         block_variables = default_block_variables(len(instance.rows), min(instance.alphabets))
     if block_variables < 1:
         raise ValueError(f"block_variables must be at least 1, not {block_variables}.")
-    order = tuple(rng.permutation(len(instance.alphabets)).tolist())
+    width = len(instance.alphabets)
+    order = tuple(rng.permutation(width).tolist() if order is None else order)
+    if sorted(order) != list(range(width)):
+        raise ValueError(f"order must list each of the {width} columns once, not {order}.")
     if mutation in ("fbm", "ifbm"):
         order = order[:block_variables]
     first_output = below(rng, int(instance.n_classes))
