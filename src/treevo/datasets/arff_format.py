@@ -58,15 +58,14 @@ def declared_column(
         return pd.Series(np.array([numbers.get(text, np.nan) for text in cells.texts])[cells.codes])
     categories = [name for name in attribute.categories or sorted(present) if name not in missing]
     limits.check_categories(len(categories), cells.name, report)
-    code_of = {category: code for code, category in enumerate(categories)}
-    if undeclared := [text for text in present if text not in code_of]:
+    declared = set(categories)
+    if undeclared := [text for text in present if text not in declared]:
         raise report.error(
             f"column {cells.name!r} holds {some(undeclared)}, but declares {some(categories)}. "
             f"Declare it, or read it as an empty cell with missing=[{undeclared[0]!r}].",
             cells.line_of(undeclared[0]),
         )
-    codes = np.array([code_of.get(text, -1) for text in cells.texts])[cells.codes]
-    return pd.Series(pd.Categorical.from_codes(codes, categories))
+    return cells.as_categories(categories)
 
 
 def _lines(text: str, skip: Collection[int]) -> Iterator[tuple[int, str]]:

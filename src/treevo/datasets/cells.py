@@ -33,6 +33,12 @@ class Cells:
         """The first line that holds the text."""
         return self.lines[int(np.argmax(self.codes == self.texts.index(text)))]
 
+    def as_categories(self, categories: list[str]) -> pd.Series:
+        """The column as a Categorical, in which any other text is an empty cell."""
+        code_of = {category: code for code, category in enumerate(categories)}
+        codes = np.array([code_of.get(text, -1) for text in self.texts])
+        return pd.Series(pd.Categorical.from_codes(codes[self.codes], categories))
+
 
 def by_column(names: Sequence[str], rows: Sequence[Row]) -> list[Cells]:
     """Rows with a cell for each name, turned into columns."""

@@ -20,6 +20,8 @@ def read_delimited(text: str, separator: str | None, report: Report) -> tuple[li
     if hint := _EXCEL_HINT.match(text):
         text, separator = text[hint.end() :], separator or hint[1]
     separator = separator or _guess_separator(text[:2_000_000], report)
+    if separator != " ":  # refuse a huge table before splitting it
+        limits.check_shape(text.count(separator) + text.count("\n"), 0, report)
     rows, cells = [], 0
     for row in _split(text, separator, report):
         cells += len(row.cells)

@@ -20,7 +20,7 @@ from treevo.datasets.sources import SOURCES, Source
 from treevo.files import write_whole
 
 RETRY_PAUSES = (0.25, 0.75, 2.0)  # seconds, as are the next three
-TIMEOUT = 20.0  # of silence, in one attempt to download
+TIMEOUT = 10.0  # of silence, in one attempt to download
 PATIENCE = 8.0  # of `unobtainable`, for all names together
 HEAD_START = 1.0  # of the pinned address, so that OpenML is not asked without need
 _MAX_REPLY_BYTES = 10_000_000  # the largest of the ten has 65 kB

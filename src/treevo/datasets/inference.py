@@ -67,6 +67,11 @@ def infer_columns(
             mark = marks[0] if marks else max(".,", key=lambda mark: len(parsed.numbers[mark]))
             typed[cells.name] = _numbers(parsed, mark, missing, report)
             marks_seen.add(mark)
+    if len(marks_seen) > 1:
+        report.note(
+            "some columns were read with a decimal point and some with a decimal comma. If 1,2 "
+            "is not a number, list its column in `categorical`."
+        )
     for parsed in undecided:
         mark = _settle_mark(parsed, marks_seen, separator, report)
         typed[parsed.cells.name] = _numbers(parsed, mark, missing, report)
@@ -107,11 +112,12 @@ def _is_numeric(parsed: _Parsed, missing: Collection[str], report: Report) -> bo
     rare = sum(rows[word] for word in words) <= max(1, _RARE * len(cells.codes))
     measured = len(numbers) > _FEW or not all(value.is_integer() for value in numbers.values())
     if (rare or measured) and len(numbers) > len(words):
+        line = cells.line_of(words[0])
         raise report.error(
             f"column {cells.name!r} holds numbers, but also {some(words)}. Correct that, read it "
-            f"as an empty cell with missing=[{words[0]!r}], or read the column as categories with "
-            f"categorical=[{cells.name!r}].",
-            cells.line_of(words[0]),
+            f"as an empty cell with missing=[{words[0]!r}], leave the line out with skip=[{line}], "
+            f"or read the column as categories with categorical=[{cells.name!r}].",
+            line,
         )
     report.note(
         f"column {cells.name!r} holds numbers and also {some(words)}, so all became categories. "
@@ -132,7 +138,13 @@ def _settle_mark(parsed: _Parsed, seen: set[str], separator: str | None, report:
     if written == {"."} and separator == "," and "," not in seen:
         return "."
     if len(seen) == 1:
-        return next(iter(seen))
+        mark = next(iter(seen))
+        if mark not in written:
+            report.note(
+                f"{text!r} in column {name!r} was read as {parsed.numbers[mark][text]:g}, since "
+                f"other columns have {mark!r} as their decimal mark (see `decimal`)."
+            )
+        return mark
     if len(doubtful) == len(by_point):  # grouped thousands would hardly all be below a million
         if written == {"."} and separator != ";":
             return "."
@@ -215,6 +227,4 @@ def _text_column(cells: Cells, missing: Collection[str], report: Report) -> pd.S
 def _categories(cells: Cells, empty: Collection[str], report: Report) -> pd.Series:
     categories = sorted(str(text) for text in cells.texts if text not in empty)
     limits.check_categories(len(categories), cells.name, report)
-    code_of = {category: code for code, category in enumerate(categories)}
-    codes = np.array([code_of.get(text, -1) for text in cells.texts])[cells.codes]
-    return pd.Series(pd.Categorical.from_codes(codes, categories))
+    return cells.as_categories(categories)

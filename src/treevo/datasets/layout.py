@@ -1,5 +1,6 @@
 """Finding the table among a file's rows: its title, header, body and footer."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from statistics import median_high
@@ -68,14 +69,12 @@ def _usual_width(rows: Sequence[Row], ragged: bool) -> int:
 def _without_margins(rows: list[Row], report: Report) -> list[Row]:
     """The rows without the titles above the table, or the notes and totals below it."""
     usual = max(2, median_high(len(_filled(row)) for row in rows[:_SAMPLE_ROWS]))
+    reach = max(map(_reach, rows[:_SAMPLE_ROWS]))
 
     def is_title(row: Row, below: Row) -> bool:
-        count = len(_filled(row))
         set_apart = below.line > row.line + 1 or row.cells[0].startswith("#")
-        # The header of a table with row labels has one name too few, and is not a title.
-        short = count <= (usual / 2 if set_apart or usual > 2 else 1) or count < usual - 1
-        apart_and_shorter = set_apart and count < len(_filled(below))
-        return (short or apart_and_shorter) and _reach(row) < _reach(below) + (count == 1)
+        # A header that lacks one name, as above row labels, must not pass for a title.
+        return _reach(row) < reach and (set_apart or len(_filled(row)) < max(2, usual - 1))
 
     def is_footer(row: Row, above: Row) -> bool:
         first, *others = _filled(row)
@@ -85,8 +84,7 @@ def _without_margins(rows: list[Row], report: Report) -> list[Row]:
         return not others and set_apart and not is_number(first)
 
     start, stop = 0, len(rows)
-    widest = max(rows[:_SAMPLE_ROWS], key=lambda row: len(_filled(row)))
-    while start < stop - 2 and is_title(rows[start], widest._replace(line=rows[start + 1].line)):
+    while start < stop - 2 and is_title(rows[start], rows[start + 1]):
         start += 1
     while stop - 2 > start and is_footer(rows[stop - 1], rows[stop - 2]):
         stop -= 1
@@ -109,13 +107,18 @@ def _has_header(rows: list[Row], target: str | None, report: Report) -> bool:
         for index, cell in enumerate(first.cells)
     )
     like, unlike = votes["like"], votes["word above numbers"] + votes["new category"]
-    if target is not None and target.casefold() in (name.casefold() for name in _names(first)):
+    words = [name.casefold() for name in _names(first) if not is_number(name)]
+    if target is not None and target.casefold() in words:
         return True
     if report.path.suffix.lower() == ".data" and not votes["word above numbers"]:
         return unlike > like
-    if not like or (unlike > like and votes["word above numbers"]):
+    if not like:
         return True
-    if not unlike:
+    counting = _counts_up([cell for cell in first.cells if is_number(cell)])
+    if unlike > like or (unlike and counting):
+        report.note(f"line {first.line} was read as the header. If it is data, pass header=False.")
+        return True
+    if not unlike and not (counting and not words and "0" in first.cells):
         report.note(
             f"line {first.line} looks like data, so the columns are called column1, column2 and "
             "so on. If it holds their names, pass header=True."
@@ -126,6 +129,13 @@ def _has_header(rows: list[Row], target: str | None, report: Report) -> bool:
         "Say which with header=True or header=False.",
         first.line,
     )
+
+
+def _counts_up(numbers: list[str]) -> bool:
+    """Whether they go 0, 1, 2 or 2019, 2020, 2021, as numbers that name columns do."""
+    if len(numbers) < 3 or not re.fullmatch("[0-9]{1,4}", numbers[0]):
+        return False
+    return numbers == [str(int(numbers[0]) + step) for step in range(len(numbers))]
 
 
 def _vote(cell: str, below: list[str]) -> str | None:

@@ -63,7 +63,9 @@ def read_table(
 
         rows = [row for row in read_workbook(content, sheet, report) if row.line not in skipped]
         columns = find_table(rows, header, target, True, report)
-    elif is_arff(text := decode(content, encoding, report)) or report.path.suffix == ".arff":
+    elif (
+        is_arff(text := decode(content, encoding, report)) or report.path.suffix.lower() == ".arff"
+    ):
         columns, declared = read_arff(text, skipped, report)
     else:
         rows, separator = read_delimited(text, separator, report)

@@ -14,7 +14,7 @@ _MAYBE_EMPTY = frozenset(
 )
 
 _GAPS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
-_UNIT = re.compile(r"^([+-]?)([$€£¥])\s*|\s*([$€£¥%])$")
+_CURRENCIES = "$€£¥"
 
 
 def _grammar(mark: str, group: str) -> tuple[re.Pattern[str], dict[int, str | None]]:
@@ -35,9 +35,12 @@ def as_number(text: str, decimal: str) -> float | None:
 
 def without_unit(text: str) -> tuple[str, str]:
     """The text without a currency or per cent sign, and that sign."""
-    if not (match := _UNIT.search(text)):
-        return text, ""
-    return (match[1] or "") + text[: match.start()] + text[match.end() :], match[2] or match[3]
+    if text and text[-1] in _CURRENCIES + "%":
+        return text[:-1].rstrip(), text[-1]
+    sign = text[0] if text.startswith(("+", "-")) else ""
+    if (rest := text[len(sign) :]) and rest[0] in _CURRENCIES:
+        return sign + rest[1:].lstrip(), rest[0]
+    return text, ""
 
 
 def is_number(text: str) -> bool:
