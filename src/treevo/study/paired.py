@@ -1,4 +1,7 @@
-"""Comparisons that respect the design: runs on one data set are alike, so each set counts once."""
+"""Comparisons that respect the design: runs on one data set are alike, so each set counts once.
+
+A data set that a method has no result for is left out of that method's comparisons.
+"""
 
 import numpy as np
 import pandas as pd
@@ -17,31 +20,24 @@ def dataset_means(rows: pd.DataFrame, measure: str, by: str = "method") -> pd.Da
 
 
 def difference(means: pd.DataFrame, method: str, baseline: str) -> Estimate:
-    return statistics.mean(means[method] - means[baseline])
+    return statistics.mean(_gaps(means, method, baseline))
 
 
 def against(means: pd.DataFrame, baseline: str) -> pd.DataFrame:
     """Each other method minus the baseline, with Wilcoxon's test and its rank-biserial effect."""
     rows = []
     for method in means.columns.drop(baseline):
-        gaps = (means[method] - means[baseline]).round(12).to_numpy()
+        gaps = _gaps(means, method, baseline)
         estimate, untied = statistics.mean(gaps), gaps[gaps != 0]
         ranks = stats.rankdata(np.abs(untied))
-        rows.append(
-            {
-                "method": method,
-                "difference": estimate.value,
-                f"{LEVEL:.0%} low": estimate.low,
-                f"{LEVEL:.0%} high": estimate.high,
-                "wins": int((gaps > 0).sum()),
-                "ties": int((gaps == 0).sum()),
-                "losses": int((gaps < 0).sum()),
-                "effect size": (ranks * np.sign(untied)).sum() / ranks.sum() if len(untied) else 0,
-                "p": stats.wilcoxon(untied).pvalue if len(untied) > 1 else 1.0,
-            }
-        )
-    table = pd.DataFrame(rows)
-    return table.assign(**{"Holm p": holm(table["p"].to_numpy())}) if rows else table
+        effect = (ranks * np.sign(untied)).sum() / ranks.sum() if len(untied) else 0.0
+        p = stats.wilcoxon(untied).pvalue if len(untied) > 1 else 1.0
+        counts = (gaps > 0).sum(), (gaps == 0).sum(), (gaps < 0).sum()
+        rows.append((method, estimate.value, estimate.low, estimate.high, *counts, effect, p))
+    interval = f"{LEVEL:.0%} low", f"{LEVEL:.0%} high"
+    columns = ["method", "difference", *interval, "wins", "ties", "losses", "effect size", "p"]
+    table = pd.DataFrame(rows, columns=columns)
+    return table.assign(**{"Holm p": holm(table["p"].to_numpy(float))})
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
@@ -52,28 +48,48 @@ def holm(p_values: np.ndarray) -> np.ndarray:
 
 def friedman_p(means: pd.DataFrame) -> float:
     """NaN where the test does not apply: under three methods, one data set, or all ties."""
+    means = means.dropna()
     if means.shape[1] < 3 or len(means) < 2 or (means.nunique(axis=1) == 1).all():
         return np.nan
     return float(stats.friedmanchisquare(*means.to_numpy().T).pvalue)
 
 
+def critical_difference(means: pd.DataFrame) -> float:
+    """The gap in mean rank that Nemenyi's test calls significant. NaN for a single method."""
+    datasets, methods = means.dropna().shape
+    if methods < 2 or not datasets:
+        return np.nan
+    spread = stats.studentized_range.ppf(LEVEL, methods, np.inf)
+    return float(spread * np.sqrt(methods * (methods + 1) / (12 * datasets)))
+
+
 def draw_critical_difference(means: pd.DataFrame, axes: Axes) -> None:
     """Mean ranks, best first. A bar joins methods that Nemenyi's test cannot tell apart."""
+    means = means.dropna()
     ranks = means.rank(axis=1, ascending=False).mean()
     p_values = pd.DataFrame(1.0, means.columns, means.columns)
-    if min(means.shape) > 1:
+    label = "mean rank over data sets (1 is best)"
+    if len(ranks) > 1:
         p_values[:] = scikit_posthocs.posthoc_nemenyi_friedman(means.to_numpy()).to_numpy()
-    axes.grid(False)
-    scikit_posthocs.critical_difference_diagram(
+        label += f"; critical difference {critical_difference(means):.1f}"
+    drawn = scikit_posthocs.critical_difference_diagram(
         ranks,
         p_values,
         ax=axes,
         alpha=ALPHA,
         label_fmt_left="{label} ({rank:.1f})  ",
         label_fmt_right="  ({rank:.1f}) {label}",
+        text_h_margin=0.2,
         color_palette=style.colours(means.columns),
-        label_props={"color": style.INK},
-        crossbar_props={"color": style.INK, "linewidth": 3},
+        crossbar_props={"color": style.INK, "linewidth": 3, "marker": "|", "markersize": 7},
     )
-    axes.set_xlabel("mean rank over data sets (1 is best)")
+    for name in drawn["labels"]:
+        name.set_color(style.INK)
+    axes.grid(False)
+    axes.spines["top"].set_visible(True)
+    axes.set(xlim=(0.7, len(ranks) + 0.3), xticks=range(1, len(ranks) + 1), xlabel=label)
     axes.xaxis.set_label_position("top")
+
+
+def _gaps(means: pd.DataFrame, method: str, baseline: str) -> np.ndarray:
+    return np.asarray((means[method] - means[baseline]).dropna().round(12))
