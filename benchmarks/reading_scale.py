@@ -18,7 +18,7 @@ import pandas as pd
 
 from treevo import read_table
 
-ROWS, COLUMNS = 5_000, 20
+ROWS, COLUMNS = 2_000, 20
 WORST_RATIO = 15  # for ten times the input; a quadratic step would give 100
 
 

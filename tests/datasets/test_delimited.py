@@ -75,6 +75,9 @@ ANNOUNCED = {
     "title": ("Survey\n" + CLEAN, "title: line 1"),
     "title with a comma": ("Survey, 2024\n" + SEMICOLONS, "title: line 1"),
     "padded titles": ("Survey,,,,\nSaved,2024,,,\n,,,,\n" + CLEAN, "title: line 1, 2"),
+    "title nearly as wide": ("a, b, c, d\n" + CLEAN, "title: line 1"),
+    "title as wide": ("a, b, c, d, e\n\n" + CLEAN, "title: line 1"),
+    "title wider": ("a, b, c, d, e, f\n" + CLEAN, "title: line 1"),
     "comment": ("# one, two, three, four\n" + CLEAN, "title: line 1"),
     "note": (CLEAN + "\nSource: us\n", "note or a total: line 7"),
     "total": (CLEAN + "Total,3,1514,,\n", "note or a total: line 6"),
@@ -189,7 +192,9 @@ def test_a_doubtful_type_is_announced(read, cells, message, first):
         assert read(column(*cells))[0]["x"][0] == first
 
 
-@pytest.mark.parametrize("content", ["1.5,2,a\n2.5,3,a\n", "low,2,a\nlow,3,b\nhigh,3,a\n"])
+@pytest.mark.parametrize(
+    "content", ["1.5,2,a\n2.5,3,a\n", "low,2,a\nlow,3,b\nhigh,3,a\n", "u,v,a\nw,x,b\n" * 3]
+)
 def test_a_file_with_no_header_keeps_its_first_row(read, content):
     with pytest.warns(TableWarning, match="looks like data"):
         X, y = read(content)
@@ -207,6 +212,17 @@ def test_a_data_file_has_no_header_unless_it_shows_one(read):
 def test_a_header_may_partly_look_like_data(read, content):
     with pytest.warns(TableWarning, match="read as the header"):
         assert read(content)[1].name == "y"
+
+
+def test_a_second_header_is_announced(read):
+    with pytest.warns(TableWarning, match="line 2 was read as data, but looks like a header"):
+        assert len(read("Cars, 2024\nw,y\n" + "u,a\nv,b\n" * 2)[1]) == 5
+
+
+def test_a_cell_may_hold_lines_but_one_that_holds_rows_is_announced(read):
+    assert read('x,w,y\n1,"a, b, c\nd",a\n2,v,b\n')[0]["w"][0] == "a, b, c\nd"
+    with pytest.warns(TableWarning, match="quotes join lines 3 to 4"):
+        read('x,w,y\n1,u,a\n2,"v,b\n3,u",a\n')
 
 
 def test_rows_with_no_class_are_kept_and_announced(read):

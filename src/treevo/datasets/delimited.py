@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from treevo.datasets import limits
@@ -31,19 +32,29 @@ def read_delimited(text: str, separator: str | None, report: Report) -> tuple[li
 
 
 def _split(text: str, separator: str, report: Report) -> Iterator[Row]:
-    lines = (match[0] for match in re.finditer(r".*\n|.+", text))
-    if separator == " ":
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    # Not strict, since that refuses a space after a closing quote.
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    written: list[str] = []  # the lines of the current row
+
+    def lines() -> Iterator[str]:
+        for match in re.finditer(r".*\n|.+", text):
+            line = match[0].replace("\t", " ").strip() + "\n" if separator == " " else match[0]
+            written.append(line)
+            yield line
+
+    split = partial(csv.reader, delimiter=separator, skipinitialspace=True)
     line = 1
     try:
-        for cells in reader:
-            if reader.line_num > line and _swallows_rows(cells, separator):
-                raise csv.Error
+        # Not strict, since that refuses a space after a closing quote.
+        for cells in split(lines()):
+            if len(written) > 1 and any(_holds_rows(cell, separator) for cell in cells):
+                list(split(written, strict=True))  # raises if the quote is never properly closed
+                if min(each.count(separator) for each in written) >= len(cells) - 1:
+                    report.note(
+                        f"quotes join lines {line} to {line + len(written) - 1} as one row."
+                    )
             if any(stripped := tuple(map(str.strip, cells))):
                 yield Row(line, stripped)
-            line = reader.line_num + 1
+            line += len(written)
+            written.clear()
     except csv.Error:
         raise report.error(
             'a cell runs on over other rows, or is very long. Is a quote (") left open? '
@@ -52,10 +63,8 @@ def _split(text: str, separator: str, report: Report) -> Iterator[Row]:
         ) from None
 
 
-def _swallows_rows(cells: list[str], separator: str) -> bool:
-    """Whether a quoted cell holds a line break and the separators of a whole row."""
-    least = max(len(cells) - 1, 1)
-    return separator != " " and any("\n" in c and c.count(separator) >= least for c in cells)
+def _holds_rows(cell: str, separator: str) -> bool:
+    return "\n" in cell and separator in cell
 
 
 def _guess_separator(sample: str, report: Report) -> str:
@@ -70,7 +79,7 @@ def _fit(sample: str, separator: str, report: Report) -> float:
     """The share of the first rows that the separator splits into equally many cells."""
     rows: list[Row] = []
     with suppress(TableError):
-        rows.extend(islice(_split(sample, separator, report), _SAMPLE_ROWS))
+        rows.extend(islice(_split(sample, separator, Report(report.path)), _SAMPLE_ROWS))
     widths = Counter(len(row.cells) for row in rows)
     trimmed = Counter(max(i for i, cell in enumerate(row.cells, 1) if cell) for row in rows)
     counts = [count for width, count in (*widths.items(), *trimmed.items()) if width > 1]

@@ -11,6 +11,7 @@ from treevo.datasets.errors import Report, some
 from treevo.datasets.spellings import is_number, may_be_empty
 
 _SAMPLE_ROWS = 1000
+_MARGIN_ROWS = 100  # at most, above the table and below it
 _SUMMARIES = frozenset({"total", "totals", "grand total", "sum", "average", "mean"})
 
 
@@ -68,25 +69,8 @@ def _usual_width(rows: Sequence[Row], ragged: bool) -> int:
 
 def _without_margins(rows: list[Row], report: Report) -> list[Row]:
     """The rows without the titles above the table, or the notes and totals below it."""
-    usual = max(2, median_high(len(_filled(row)) for row in rows[:_SAMPLE_ROWS]))
-    reach = max(map(_reach, rows[:_SAMPLE_ROWS]))
-
-    def is_title(row: Row, below: Row) -> bool:
-        set_apart = below.line > row.line + 1 or row.cells[0].startswith("#")
-        # A header that lacks one name, as above row labels, must not pass for a title.
-        return _reach(row) < reach and (set_apart or len(_filled(row)) < max(2, usual - 1))
-
-    def is_footer(row: Row, above: Row) -> bool:
-        first, *others = _filled(row)
-        if first.lower().rstrip(":") in _SUMMARIES:
-            return sum(first in other.cells for other in rows) == 1 and all(map(is_number, others))
-        set_apart = row.line > above.line + 1 or len(row.cells) < usual
-        return not others and set_apart and not is_number(first)
-
-    start, stop = 0, len(rows)
-    while start < stop - 2 and is_title(rows[start], rows[start + 1]):
-        start += 1
-    while stop - 2 > start and is_footer(rows[stop - 1], rows[stop - 2]):
+    start, stop = _count_titles(rows), len(rows)
+    while stop - start > 2 and len(rows) - stop < _MARGIN_ROWS and _is_footer(rows, stop - 1):
         stop -= 1
     for margin, what in (rows[:start], "a title"), (rows[stop:], "a note or a total"):
         if margin:
@@ -97,15 +81,34 @@ def _without_margins(rows: list[Row], report: Report) -> list[Row]:
     return rows[start:stop]
 
 
+def _count_titles(rows: list[Row]) -> int:
+    sample = rows[:_SAMPLE_ROWS]
+    body = sample[min(len(sample) // 2, _MARGIN_ROWS) :]
+    reach, usual = max(map(_reach, body)), median_high(len(_filled(row)) for row in body)
+    candidates = range(min(len(rows) - 2, _MARGIN_ROWS))
+    for index in candidates:
+        row = rows[index]
+        set_apart = rows[index + 1].line > row.line + 1 or row.cells[0].startswith("#")
+        # A header that lacks one name, as above row labels, must not pass for a title.
+        if _reach(row) < reach and (set_apart or len(_filled(row)) < max(2, usual - 1)):
+            continue
+        # A title with commas in it can be as wide as the table, but then a header follows.
+        if not ((set_apart or _reach(row) != reach) and _is_unlike_data(sample[index + 1 :])):
+            return index
+    return len(candidates)
+
+
+def _is_footer(rows: list[Row], index: int) -> bool:
+    row = rows[index]
+    first, *others = _filled(row)
+    if first.lower().rstrip(":") in _SUMMARIES:
+        return all(map(is_number, others)) and sum(first in other.cells for other in rows) == 1
+    set_apart = row.line > rows[index - 1].line + 1 or len(row.cells) == 1
+    return set_apart and not others and not is_number(first)
+
+
 def _has_header(rows: list[Row], target: str | None, report: Report) -> bool:
-    """Whether the first row is unlike the others. Each column has a vote."""
-    first = rows[0]
-    step = len(rows) // _SAMPLE_ROWS + 1  # from all over, since files are often sorted
-    sample = [row.cells for row in rows[1::step] if row.cells != first.cells]
-    votes = Counter(
-        _vote(cell, [cells[index] for cells in sample if index < len(cells)])
-        for index, cell in enumerate(first.cells)
-    )
+    first, votes = rows[0], _votes(rows)
     like, unlike = votes["like"], votes["word above numbers"] + votes["new category"]
     words = [name.casefold() for name in _names(first) if not is_number(name)]
     if target is not None and target.casefold() in words:
@@ -113,6 +116,11 @@ def _has_header(rows: list[Row], target: str | None, report: Report) -> bool:
     if report.path.suffix.lower() == ".data" and not votes["word above numbers"]:
         return unlike > like
     if not like:
+        if _is_unlike_data(rows[1:]):
+            report.note(
+                f"line {rows[1].line} was read as data, but looks like a header. If it or the "
+                "line above is no part of the table, leave that out with `skip`."
+            )
         return True
     counting = _counts_up([cell for cell in first.cells if is_number(cell)])
     if unlike > like or (unlike and counting):
@@ -136,6 +144,27 @@ def _counts_up(numbers: list[str]) -> bool:
     if len(numbers) < 3 or not re.fullmatch("[0-9]{1,4}", numbers[0]):
         return False
     return numbers == [str(int(numbers[0]) + step) for step in range(len(numbers))]
+
+
+def _is_unlike_data(rows: list[Row]) -> bool:
+    votes = _votes(rows)
+    return not votes["like"] and votes["word above numbers"] + votes["new category"] > 1
+
+
+def _votes(rows: list[Row]) -> Counter[str | None]:
+    """How the first row compares with the others. Each column has a vote."""
+    step = len(rows) // _SAMPLE_ROWS + 1  # from all over, since files are often sorted
+    first, sample = rows[0].cells, [row.cells for row in rows[1::step]]
+
+    def against(others: list[Sequence[str]]) -> Counter[str | None]:
+        return Counter(
+            _vote(cell, [cells[index] for cells in others if index < len(cells)])
+            for index, cell in enumerate(first)
+        )
+
+    # Copies of the first row show that it is data, unless they are a header that repeats.
+    without_copies = against([cells for cells in sample if cells != first])
+    return without_copies if without_copies["word above numbers"] else against(sample)
 
 
 def _vote(cell: str, below: list[str]) -> str | None:

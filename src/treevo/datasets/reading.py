@@ -131,9 +131,10 @@ def _texts(values: Sequence[object] | None) -> list[str]:
 
 def _load(report: Report) -> bytes:
     try:
-        limits.check_bytes(report.path.stat().st_size, "the file has", report)
+        size = report.path.stat().st_size
+        limits.check_bytes(size, "the file has", report)
         with report.path.open("rb") as file:
-            content = file.read(limits.MAX_BYTES + 1)  # a pipe does not tell its size
+            content = file.read(size or limits.MAX_BYTES + 1)  # a pipe does not tell its size
     except OSError as error:
         raise report.error(f"the file cannot be opened: {error.strerror}.") from None
     limits.check_bytes(len(content), "the file has over", report)
@@ -155,7 +156,7 @@ def _find(wanted: str, names: list[str], option: str, report: Report) -> str:
 
 
 def _classes(y: pd.Series, lines: Sequence[int], report: Report) -> pd.Series:
-    absent = [lines[row] for row in np.flatnonzero(y.isna())]
+    absent = [lines[row] for row in np.flatnonzero(y.isna()).tolist()]
     if len(absent) == len(y):
         raise report.error(f"column {y.name!r} is empty. Name the column of classes as `target`.")
     if absent:
