@@ -16,6 +16,7 @@ SHARED_READINGS = [
     {"node_penalty": 0.0, "initial_depth": 6, "mutation_probability": 1.0},
     {"offspring": 1, "elite_size": 3, "tournament_size": 5},
     {"elite_size": 0, "crossover_probability": 0.5, "penalty_counts": "leaves"},
+    {"initial_root": "split", "max_depth": 2, "mutation_probability": 0.5},
     {"elite_size": 12, "tournament_size": 1},
 ]
 LAZY_READINGS = [

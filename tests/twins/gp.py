@@ -58,10 +58,11 @@ class Evolution:
     def any_rule(self):
         return self.any_of(self.any_of(self.rules))
 
-    def grow(self, room):
+    def grow(self, room, root=True):
         room = min(room, self.options.initial_depth)
-        if room and self.rng.random() < 0.5:
-            return (self.any_rule(), self.grow(room - 1), self.grow(room - 1))
+        must_split = root and self.options.initial_root == "split"
+        if room and (must_split or self.rng.random() < 0.5):
+            return (self.any_rule(), self.grow(room - 1, False), self.grow(room - 1, False))
         return self.any_class()
 
     def misses(self, tree, rows):

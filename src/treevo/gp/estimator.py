@@ -54,6 +54,8 @@ class GPTreeClassifier(TreeClassifier):
     initial_depth : int, default=4
         The greatest depth of a first tree, and of a mutation's new subtree. Above that depth,
         each node is a split with chance 1/2.
+    initial_root : {"any", "split"}, default="any"
+        Whether such a random tree may be a single leaf, or always starts with a split.
     max_depth : int, default=8
         At most 12. An offspring that would be deeper is a copy of its parent.
     weight_step : {"rows", "sample", "none"}, default="rows"
@@ -95,6 +97,7 @@ class GPTreeClassifier(TreeClassifier):
         "offspring": [Options(Integral, {1, 2})],
         "penalty_counts": [StrOptions({"nodes", "leaves"})],
         "initial_depth": [Interval(Integral, 1, DEEPEST, closed="both")],
+        "initial_root": [StrOptions({"any", "split"})],
         "max_depth": [Interval(Integral, 1, DEEPEST, closed="both")],
         "weight_step": [StrOptions({"rows", "sample", "none"})],
         "tie_rounds": [Interval(Integral, 0, None, closed="left")],
@@ -120,6 +123,7 @@ class GPTreeClassifier(TreeClassifier):
         offspring: int = 2,
         penalty_counts: str = "nodes",
         initial_depth: int = 4,
+        initial_root: str = "any",
         max_depth: int = 8,
         weight_step: str = "rows",
         tie_rounds: int = 3,
@@ -141,6 +145,7 @@ class GPTreeClassifier(TreeClassifier):
         self.offspring = offspring
         self.penalty_counts = penalty_counts
         self.initial_depth = initial_depth
+        self.initial_root = initial_root
         self.max_depth = max_depth
         self.weight_step = weight_step
         self.tie_rounds = tie_rounds
@@ -188,6 +193,7 @@ class GPTreeClassifier(TreeClassifier):
             crossover_probability=float(self.crossover_probability),
             mutation_probability=float(self.mutation_probability),
             initial_depth=int(min(self.initial_depth, self.max_depth)),
+            split_root=self.initial_root == "split",
             max_depth=int(self.max_depth),
             node_penalty=float(self.node_penalty),
             count_leaves=self.penalty_counts == "leaves",

@@ -49,11 +49,14 @@ def random_gene(genes: Genes, split: bool, rng: np.random.Generator) -> int:
 
 
 @borrowing_kernel
-def grow(nodes: Nodes, root: int, depth: int, genes: Genes, rng: np.random.Generator) -> int:
+def grow(
+    nodes: Nodes, root: int, depth: int, split_root: bool, genes: Genes, rng: np.random.Generator
+) -> int:
     """Write a random tree, whose nodes above `depth` split with chance 1/2. Return its end."""
     end, place = root, 1  # as in a heap, the children of place p are 2p and 2p + 1
     while place:
-        split = len(genes.rules) > 0 and place < 1 << depth and rng.random() < 0.5
+        may_split = len(genes.rules) > 0 and place < 1 << depth
+        split = may_split and ((split_root and place == 1) or rng.random() < 0.5)
         nodes[end]["gene"] = random_gene(genes, split, rng)
         end += 1
         if split:

@@ -105,7 +105,7 @@ class Run:
         self._training, self._settings, self._rng = training, settings, rng
         self._trees = empty_population(settings.population_size, settings.max_depth)
         self._spare = empty_population(settings.population_size, settings.max_depth)
-        populate(self._trees, genes, settings.initial_depth, rng)
+        populate(self._trees, genes, settings, rng)
         # Compile or load the kernel now, so that no generation's time includes that.
         self._spent = int(evolve(self._trees, self._spare, self._state, settings, 0, rng))
         self._stride = 1  # the generations in one call to the kernel

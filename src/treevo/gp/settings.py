@@ -14,6 +14,7 @@ class Settings(NamedTuple):
     crossover_probability: float
     mutation_probability: float
     initial_depth: int
+    split_root: bool
     max_depth: int
     node_penalty: float
     count_leaves: bool

@@ -10,11 +10,11 @@ from treevo.gp.settings import Settings
 
 
 @borrowing_kernel
-def populate(trees: Population, genes: Genes, depth: int, rng: np.random.Generator) -> None:
+def populate(trees: Population, genes: Genes, settings: Settings, rng: np.random.Generator) -> None:
     end = 0
     for tree in range(len(trees.roots)):
         trees.roots[tree] = end
-        end = grow(trees.nodes, end, depth, genes, rng)
+        end = grow(trees.nodes, end, settings.initial_depth, settings.split_root, genes, rng)
 
 
 @borrowing_kernel
@@ -91,5 +91,5 @@ def mutate(
             nodes[cut]["gene"] = random_gene(genes, nodes[cut]["gene"] >= 0, rng)
         else:
             depth = min(settings.initial_depth, settings.max_depth - depth_of(nodes, root, cut))
-            trees.roots[tree] = grow(nodes, end, depth, genes, rng)
+            trees.roots[tree] = grow(nodes, end, depth, settings.split_root, genes, rng)
             end = splice(nodes, root, cut, end, nodes, trees.roots[tree])
