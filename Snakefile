@@ -62,6 +62,12 @@ wildcard_constraints:
     job=r"[\w-]+",
 
 
+onsuccess:
+    print(f"The results are in {RESULTS}.", file=sys.stderr)
+    if study.offline:
+        print("OFFLINE: they come from built-in data, and are not the paper's.", file=sys.stderr)
+
+
 rule all:
     """Every analysis of the study, and the page that links them."""
     input:

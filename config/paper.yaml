@@ -57,6 +57,7 @@ sensitivity:
   readings:
     penalty on leaves only: {penalty_counts: leaves}
     shallower first trees: {initial_depth: 2}
+    first trees start with a split: {initial_root: split}
     deeper trees: {initial_depth: 6, max_depth: 12}
     one offspring a crossover: {offspring: 1}
     weight step of 1 / sample size: {weight_step: sample}

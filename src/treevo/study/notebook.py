@@ -89,11 +89,8 @@ def open_page(name: str, study_file: str, **changes: Any) -> tuple[Study, Page]:
         # Changed parameters must not overwrite what the workflow made from the study file.
         page = Page(study, analysis(name), study.folder / "interactive")
         page.say(f"*Tables and figures go to {text.markdown(page.folder.relative_to(root))}.*")
-    if study.offline and page.analysis.uses_datasets:
-        page.say(
-            "> **Offline run: these results are not the paper's.** The UCI data sets could not be "
-            f"had, so this study ran on {text.listing(data.name for data in study.datasets)}."
-        )
+        if study.offline:
+            page.say(text.OFFLINE)
     return study, page
 
 

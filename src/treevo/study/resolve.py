@@ -19,7 +19,7 @@ from treevo.study.data import Dataset
 from treevo.study.errors import StudyError
 from treevo.study.learners import Learner
 from treevo.study.settings import OwnData, Settings, hint
-from treevo.study.study import OFFLINE_SUFFIX, Study
+from treevo.study.study import GP, OFFLINE_SUFFIX, Study
 
 MOST_SGMP_INPUTS = 10**6
 
@@ -111,6 +111,8 @@ def _learner_problem(key: str, learner: Learner) -> str | None:
             estimator = learner.build(0).set_params(**change)
             if hasattr(estimator, "_parameter_constraints"):
                 estimator._validate_params()
+            if learner.import_path == GP:
+                estimator._settings(n_rows=1)  # checks the parameters against each other
     except (ValueError, TypeError) as error:
         return f"`{key}`: {error}"
     if not is_classifier(estimator):

@@ -83,7 +83,6 @@ class Store:
             usecols=lambda name: name != "settings",
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
         )
         return rows.assign(**run.labels)
 

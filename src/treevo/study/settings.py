@@ -110,7 +110,7 @@ class Theory(Section):
 
 class Sensitivity(Section):
     tournament_sizes: Several[Count]
-    node_penalties: Several[Annotated[float, Field(ge=0, allow_inf_nan=False)]]
+    node_penalties: Several[Annotated[float, Field(ge=0, le=1)]]
     readings: dict[Text, Parameters | None]
 
 

@@ -8,6 +8,8 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogFormatter, LogLocator, NullFormatter
 
+from treevo.study import text
+
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 SKY, PURPLE, YELLOW, GREY = "#56B4E9", "#CC79A7", "#F0E442", "#8C8C8C"
 INK = "#222222"
@@ -86,5 +88,5 @@ def _tick(value: float, _position: int) -> str:
     if 1e-3 <= value < 1e6 or value <= 0:
         return f"{value:,g}"
     factor, power = f"{value:.0e}".split("e")
-    raised = str(int(power)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    raised = text.superscript(int(power))
     return f"10{raised}" if factor == "1" else f"{factor}×10{raised}"

@@ -4,6 +4,12 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+OFFLINE = (
+    "> **Offline run: these results are not the paper's.** The UCI data sets could not be had, so "
+    "built-in data stands in for them."
+)
+
+_RAISED = dict(zip("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789", strict=True))
 _LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -27,6 +33,7 @@ _LATEX = {
     "ρ": r"$\rho$",
     "⌈": r"$\lceil$",
     "⌉": r"$\rceil$",
+    **{raised: rf"\textsuperscript{{{plain}}}" for raised, plain in _RAISED.items()},
     **{symbol: "\\" + symbol for symbol in "&%$#_{}"},
 }
 
@@ -63,6 +70,10 @@ def number(value: float) -> str:
     if value != value:
         return ""
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.3g}"
+
+
+def superscript(power: int) -> str:
+    return str(power).translate({ord(plain): raised for raised, plain in _RAISED.items()})
 
 
 def p_value(p: float) -> str:

@@ -1,5 +1,6 @@
 """Executing a notebook with papermill, and exporting it as a page that needs no network."""
 
+import json
 import re
 import sys
 import tempfile
@@ -14,6 +15,7 @@ from nbclient.exceptions import DeadKernelError
 from nbconvert import HTMLExporter
 
 from treevo.files import write_whole
+from treevo.study import text
 from treevo.study.errors import StudyError
 from treevo.study.workflow import layout
 
@@ -56,6 +58,8 @@ def execute(source: Path, folder: Path) -> None:
             f"The kernel of {source} died, perhaps for lack of memory. Run the same command "
             f"again. The notebook is kept, as far as it got, in {log}."
         ) from None
+    if json.loads((folder / layout.PROVENANCE).read_bytes())["offline"]:
+        notebook.cells.insert(0, nbformat.v4.new_markdown_cell(text.OFFLINE))
     _drop_bookkeeping(notebook)
     write_whole(folder / "notebooks" / source.name, nbformat.writes(notebook) + "\n")
     write_whole(folder / "notebooks" / f"{source.stem}.html", _html(notebook))

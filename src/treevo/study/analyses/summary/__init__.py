@@ -1,0 +1,1 @@
+"""What held, what did not, and what is new."""

@@ -1,0 +1,122 @@
+import pytest
+import yaml
+
+from treevo.files import project_root
+from treevo.study.config import dump_settings, load_settings, read_study_file
+from treevo.study.errors import StudyError
+from treevo.study.resolve import resolve_study
+
+BUILT_IN = {"datasets": ["sklearn-iris"]}
+
+
+def test_the_default_study_has_the_papers_full_settings():
+    settings = load_settings(root=project_root())
+    assert (len(settings.datasets), settings.folds, settings.repeats) == (10, 5, 10)
+    assert (settings.gp["population_size"], settings.gp["generations"]) == (150, 2000)
+    assert (settings.semantic.sizes, settings.semantic.instances) == ([9, 18, 27, 36], 100)
+
+
+def test_a_study_names_only_what_differs():
+    settings = load_settings({"gp": {"generations": 7}, "lazy": {"instances": 3}})
+    assert settings.gp["generations"] == 7
+    assert settings.gp["population_size"] == 150
+    assert settings.lazy.instances == [3]
+
+
+def test_text_from_the_command_line_becomes_numbers():
+    semantic = {"max_generations": "1e5", "sizes": ["4", "5"], "accept_ties": "true"}
+    settings = load_settings({"semantic": semantic, "gp": {"node_penalty": "1e-3"}, "study": 2024})
+    assert settings.semantic.max_generations == 100_000
+    assert (settings.semantic.sizes, settings.semantic.accept_ties) == ([4, 5], True)
+    assert (settings.gp["node_penalty"], settings.study) == (0.001, "2024")
+
+
+def test_a_learner_of_another_class_inherits_no_parameters():
+    other = {"random forest": {"class": "sklearn.naive_bayes.GaussianNB"}}
+    assert load_settings({"learners": other}).learners["random forest"].parameters == {}
+
+
+def test_recorded_settings_load_as_they_were():
+    own = {"path": "a.csv", "target": "1", "missing": ["9"]}
+    settings = load_settings({"learners": {"CART": None}, "datasets": ["iris", own]})
+    assert load_settings(yaml.safe_load(dump_settings(settings))) == settings
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"repeets": 3}, ["`repeets`", "`repeats`"]),
+        ({"generations": 3}, ["`gp.generations`"]),
+        ({"semantic": {"size": [3]}}, ["`semantic.size`", "`semantic.sizes`"]),
+        ({"gp": {"populaton_size": 3}}, ["`gp.populaton_size`", "population_size"]),
+        ({"gp": {"generations": -1}}, ["generations", "-1"]),
+        ({"gp": {"elite_size": 150}}, ["elite_size", "population_size"]),
+        ({"gp": {"evaluation": "lazy"}}, ["evaluation"]),
+        ({"gp": 5}, ["`gp`", "key: value"]),
+        ({"folds": 1}, ["`folds`", "2"]),
+        ({"folds": 2.5}, ["`folds`", "integer"]),
+        ({"folds": True}, ["`folds`", "integer"]),
+        ({"folds": 151}, ["`folds`", "150 rows"]),
+        ({"folds": 51}, ["`folds`", "no class"]),
+        ({"analyses": ["lazzy"]}, ["'lazy'"]),
+        ({"datasets": ["irs"]}, ["'iris'"]),
+        ({"datasets": []}, ["`datasets`"]),
+        ({"datasets": ["iris", "iris"]}, ["twice"]),
+        ({"datasets": [{"path": "nowhere.csv"}]}, ["no file", "nowhere.csv"]),
+        ({"datasets": [{"path": "nowhere.csv", "taget": "y"}]}, ["'target'"]),
+        ({"datasets": [{"target": "y"}]}, ["`datasets.path` is missing"]),
+        ({"semantic": {"mutations": ["sgmp"]}}, ["sgmp cannot finish at n = 36"]),
+        ({"theory": {"sgmp_sizes": [36]}}, ["`theory.sgmp_sizes`"]),
+        ({"learners": {"x": {"class": "sklearn.no.Such"}}}, ["`learners.x`", "cannot import"]),
+        ({"learners": {"x": {"class": "sklearn.svm.SVR"}}}, ["not a scikit-learn classifier"]),
+        ({"learners": {"x": {"class": "os.getcwd"}}}, ["not a scikit-learn classifier"]),
+        ({"learners": {"CART": {"params": {}}}}, ["'parameters'"]),
+        ({"learners": {"CART": {"tune": {"max_depth": [2, -1]}}}}, ["max_depth", "-1"]),
+        ({"sensitivity": {"readings": {"x": {"ofspring": 1}}}}, ["'offspring'"]),
+        ({"sensitivity": {"node_penalties": [2]}}, ["node_penalties"]),
+    ],
+)
+def test_a_mistake_is_named(change, words):
+    with pytest.raises(StudyError) as refusal:
+        resolve_study(BUILT_IN, change)
+    assert all(word in str(refusal.value) for word in words), refusal.value
+
+
+@pytest.mark.parametrize("name", ["../up", "/tmp/x", "..", ".", "a b", "a;b", "$(x)", "", "a\n"])
+def test_a_study_name_stays_in_the_results_folder(name):
+    with pytest.raises(StudyError, match="`study`"):
+        load_settings({"study": name})
+
+
+@pytest.mark.parametrize("content", ["a: [1", "- a list"])
+def test_a_broken_study_file_is_named(tmp_path, content):
+    (tmp_path / "mine.yaml").write_text(content)
+    with pytest.raises(StudyError, match=r"mine\.yaml"):
+        read_study_file(tmp_path / "mine.yaml")
+
+
+def test_a_data_file_is_found_beside_its_study_file(tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine" / "d.csv").write_text("x,y\n" + "1,a\n2,b\n" * 5)
+    change = {"datasets": [{"path": "d.csv"}]}
+    study = resolve_study(change, root=tmp_path, study_files=[tmp_path / "mine" / "s.yaml"])
+    assert study.settings.datasets[0].path == "mine/d.csv"
+
+
+def test_without_a_uci_set_the_study_goes_offline_and_keeps_the_users_file(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.delenv("TREEVO_DATA", raising=False)
+    (tmp_path / "d.csv").write_text("x,y\n" + "1,a\n2,b\n" * 5)
+    study = resolve_study({"datasets": ["iris", "car", {"path": "d.csv"}]}, root=tmp_path)
+    assert study.offline
+    assert study.folder == tmp_path / "results" / "paper-offline"
+    assert [data.from_uci for data in study.datasets] == [False] * 3
+    assert study.datasets[-1].name == "d"
+    assert "OFFLINE" in capsys.readouterr().err
+
+
+def test_a_study_that_needs_no_uci_set_is_never_offline(tmp_path, monkeypatch):
+    monkeypatch.delenv("TREEVO_DATA", raising=False)
+    assert not resolve_study({"analyses": ["search"]}, root=tmp_path).offline
+    assert not resolve_study(BUILT_IN, root=tmp_path).offline

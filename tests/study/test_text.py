@@ -1,0 +1,67 @@
+import csv
+import io
+import shutil
+import subprocess
+from html.parser import HTMLParser
+
+import matplotlib
+import pandas as pd
+import pytest
+from nbconvert.filters import markdown2html
+
+from treevo.study import style, tables, text
+
+NAMES = ['"q"', "<b>x</b>", "$a$ $b$", r"\x\\", "{}", "_a_ *b*", "[a](b)", "a|b&amp;#%~^", "`c`"]
+
+
+def visible(html):
+    pieces = []
+    parser = HTMLParser()
+    parser.handle_data = pieces.append
+    parser.feed(html)
+    return "".join(pieces).strip()
+
+
+@pytest.mark.parametrize("name", [*NAMES, "名前"])
+def test_a_name_stays_text_in_markdown_and_html(name):
+    assert visible(markdown2html(f"a {text.markdown(name)} z")) == f"a {name} z"
+    assert visible(tables.to_html(pd.DataFrame({name: [name]}))).count(name) == 2
+
+
+def test_a_line_break_cannot_start_a_heading():
+    assert "<h1" not in markdown2html(text.markdown("a\n\n# b"))
+
+
+@pytest.mark.parametrize("cell", ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "\t=1"])
+def test_a_formula_stays_text_in_a_spreadsheet(cell):
+    rows = list(csv.reader(io.StringIO(tables.to_csv(pd.DataFrame({cell: [cell]})))))
+    assert rows == [["'" + cell], ["'" + cell]]
+
+
+def test_numbers_stay_numbers_in_csv():
+    table = pd.DataFrame({"a": [-0.12345678, 1234567.0, None], "b": [-1, 2, 3], "c": "-0.5"})
+    assert tables.to_csv(table) == "a,b,c\n-0.123457,-1,-0.5\n1234567,2,-0.5\n,3,-0.5\n"
+
+
+def test_latex_escapes_every_active_character():
+    assert text.latex(r"a_b & 5% \ $") == r"a\_b \& 5\% \textbackslash{} \$"
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_a_table_of_odd_names_compiles_in_latex(tmp_path):
+    table = tables.to_latex(pd.DataFrame({"a_b": [*NAMES, "a\n\nb", "χ² ≤ 3 × 10⁶"], "n": 1.5}))
+    preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "t.tex").write_text(preamble + table + r"\end{document}", encoding="utf-8")
+    result = subprocess.run(["pdflatex", "-halt-on-error", "t"], cwd=tmp_path, capture_output=True)
+    assert result.returncode == 0, result.stdout[-500:]
+
+
+def test_dollar_signs_and_logarithmic_ticks_are_plain_text_in_figures():
+    with matplotlib.rc_context():
+        style.apply()
+        figure, axes = style.subplots()
+        axes.loglog([1, 1e7], [1, 30], label=r"$\nonsense{$")
+        axes.legend()
+        style.plain_log_ticks(figure)
+        figure.savefig(io.BytesIO())
+    assert {"100", "10⁶"} <= {label.get_text() for label in axes.get_xticklabels()}

@@ -1,0 +1,80 @@
+"""Never stale, never lost. benchmarks/crashes.py kills a study at many more moments."""
+
+import os
+import signal
+import time
+
+import nbformat
+import pytest
+
+pytestmark = pytest.mark.workflow
+TINY = {"analyses": ["search"], "semantic": {"sizes": [4, 6], "instances": 10}, "job_seconds": 1e-6}
+
+
+@pytest.fixture(scope="module")
+def finished(shared_project):
+    shared_project.run(study="tiny", **TINY)
+    return shared_project
+
+
+def with_last_cell(project, source):
+    path = project.folder / "notebooks" / "03-semantic-search.ipynb"
+    notebook = nbformat.read(path, as_version=4)
+    kept = [cell for cell in notebook.cells if cell.id != "added"]
+    notebook.cells = [*kept, nbformat.v4.new_code_cell(source, id="added")]
+    nbformat.write(notebook, path)
+
+
+def test_a_second_run_is_refused_and_a_killed_one_resumes(finished):
+    process = finished.start(study="killed", cores=1, **TINY)
+    while not finished.runs("killed"):
+        assert process.poll() is None
+        time.sleep(0.05)
+    os.killpg(process.pid, signal.SIGSTOP)
+    try:
+        assert "already running" in finished.run(study="killed", fails=True, **TINY)
+    finally:
+        os.killpg(process.pid, signal.SIGKILL)
+        process.communicate()
+    done = finished.runs("killed")
+    finished.run(study="killed", **TINY)
+    assert done.items() <= finished.runs("killed").items()
+    assert finished.tables("killed") == finished.tables("tiny")
+
+
+def test_a_damaged_run_alone_is_repeated(finished):
+    tables, runs = finished.tables("tiny"), finished.runs("tiny")
+    damaged = min(runs)
+    damaged.write_bytes(damaged.read_bytes()[:50])
+    assert "damaged" in finished.run(study="tiny", **TINY)
+    assert [path for path, at in finished.runs("tiny").items() if at != runs[path]] == [damaged]
+    assert finished.tables("tiny") == tables
+
+
+@pytest.mark.parametrize(
+    ("source", "words"), [("1 / 0", "ZeroDivisionError"), ("import os; os._exit(1)", "died")]
+)
+def test_a_failed_notebook_is_kept_and_leaves_no_table(finished, source, words):
+    with_last_cell(finished, source)
+    output = finished.run(study="tiny", fails=True, **TINY)
+    assert words in output
+    assert "results/tiny/logs/03-semantic-search.ipynb" in output
+    kept = (finished.results("tiny") / "logs" / "03-semantic-search.ipynb").read_text("utf-8")
+    assert source in kept
+    assert "mambrini-table-3.csv" not in finished.tables("tiny")
+
+
+def test_an_edited_notebook_repeats_no_run(finished):
+    runs = finished.runs("tiny")
+    with_last_cell(finished, "'edited'")
+    finished.run(study="tiny", **TINY)
+    page = finished.results("tiny") / "notebooks" / "03-semantic-search.html"
+    assert "edited" in page.read_text("utf-8")
+    assert finished.runs("tiny") == runs
+
+
+def test_a_changed_setting_shows_even_without_snakemakes_records(finished):
+    before = finished.tables("tiny")["mambrini-table-3.csv"]
+    (finished.folder / ".snakemake").rename(finished.folder / "lost")
+    finished.run(study="tiny", **TINY | {"semantic": {"sizes": [4], "instances": 10}})
+    assert finished.tables("tiny")["mambrini-table-3.csv"] != before

@@ -1,0 +1,86 @@
+"""Studies as users write them."""
+
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+
+from treevo.files import project_root
+
+pytestmark = pytest.mark.workflow
+SMOKE = "config/smoke.yaml"
+EXAMPLES = sorted(path.stem for path in (project_root() / "config" / "examples").glob("*.yaml"))
+ODD = '=q "$x$" <b>\\{_}; touch pwned'
+OWN_METHOD = """
+from sklearn.dummy import DummyClassifier
+
+class Guess(DummyClassifier):
+    pass
+"""
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_study_runs(project, name):
+    project.run(SMOKE, f"config/examples/{name}.yaml", repeats=1, semantic={"instances": 5})
+    (folder,) = (project.folder / "results").iterdir()
+    assert folder.name.removesuffix("-offline") == name
+    assert (folder / "index.html").exists()
+
+
+def test_a_mistake_stops_the_study_before_any_job(project):
+    output = project.run(arguments=["--config", "repeets=3"], fails=True)
+    assert "Unknown key `repeets`. Did you mean `repeats`?" in output
+    assert "Traceback" not in output
+    assert not (project.folder / "results").exists()
+
+
+def test_a_wrong_checksum_is_an_error_and_the_file_is_kept(project, tmp_path):
+    (tmp_path / "iris.arff").write_text("mine")
+    output = project.run(SMOKE, environment={"TREEVO_DATA": str(tmp_path)}, fails=True)
+    assert "checksum" in output
+    assert (tmp_path / "iris.arff").read_text() == "mine"
+    assert not (project.folder / "results").exists()
+
+
+def test_offline_results_say_so_and_are_the_same_bytes_however_they_are_run(project):
+    def run(study, cores, job_seconds):
+        environment = {"TREEVO_DATA": "", "PYTHONHASHSEED": str(cores)}
+        settings = {"study": study, "analyses": ["lazy"], "job_seconds": job_seconds}
+        return project.run(SMOKE, cores=cores, environment=environment, **settings)
+
+    assert "OFFLINE" in run("one", cores=1, job_seconds=1000)
+    assert not project.results("one").exists()
+    for path in (project.results("one-offline") / "notebooks").glob("*.ipynb"):
+        assert "Offline run" in nbformat.read(path, as_version=4).cells[0].source
+    run("eight", cores=8, job_seconds=2)
+    assert project.tables("eight-offline") == project.tables("one-offline") != {}
+
+
+def test_a_messy_spreadsheet_becomes_a_comparison_with_a_method_of_the_users_own(project):
+    rng = np.random.default_rng(0)
+    sugar = rng.uniform(0, 10, 90).round(2)
+    wines = pd.DataFrame(
+        {
+            "Quality": np.where(sugar > 5, "süß", "=dry"),
+            "sugar $g_l$": sugar,
+            "cask": rng.choice(["None", "<oak>", None], 90),
+        }
+    )
+    wines.loc[3, "Quality"] = None
+    content = "sep=;\r\n" + wines.to_csv(sep=";", decimal=",", index=False, lineterminator="\r\n")
+    (project.folder / "my wines.csv").write_bytes(content.encode("cp1252"))
+    (project.folder / "my_method.py").write_text(OWN_METHOD)
+    project.run(
+        SMOKE,
+        study="wine",
+        analyses=["comparison"],
+        datasets=[{"path": "my wines.csv", "target": "quality", "name": ODD}],
+        learners={ODD: {"class": "my_method.Guess"}},
+    )
+    read = pd.read_csv(project.results("wine") / "tables" / "datasets.csv").iloc[0]
+    assert (read["data set"], read["rows"], read["numeric columns"]) == ("'" + ODD, 89, 1)
+    page = (project.results("wine") / "notebooks" / "12-comparison.html").read_text("utf-8")
+    assert "sugar" in page
+    assert "<oak>" not in page
+    assert "<b>\\" not in page
+    assert not list(project.folder.rglob("pwned"))
