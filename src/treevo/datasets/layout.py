@@ -116,7 +116,7 @@ def _has_header(rows: list[Row], target: str | None, report: Report) -> bool:
     if report.path.suffix.lower() == ".data" and not votes["word above numbers"]:
         return unlike > like
     if not like:
-        if _is_unlike_data(rows[1:]):
+        if len(rows) > 2 and _is_unlike_data(rows[1:]):
             report.note(
                 f"line {rows[1].line} was read as data, but looks like a header. If it or the "
                 "line above is no part of the table, leave that out with `skip`."
