@@ -4,15 +4,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from treevo.study.analyses import Analysis
+from treevo.study.analyses.lazy.plan import STANDARD, lazy_name
 from treevo.study.runs import Run
 from treevo.study.study import Study
 
-STANDARD = "standard GP"
 OWN_READING = "the study's own"
-
-
-def lazy(instances: int) -> str:
-    return f"lazy {instances}"
 
 
 def other_readings(study: Study) -> dict[str, Mapping[str, Any]]:
@@ -52,7 +48,8 @@ def _contest(
     study: Study, changes: Mapping[str, Any], instances: list[int], **labels: Any
 ) -> Iterator[Run]:
     methods: dict[str, dict[str, Any]] = {STANDARD: {"evaluation": "full"}}
-    methods |= {lazy(count): {"evaluation": "lazy", "lazy_instances": count} for count in instances}
+    for count in instances:
+        methods[lazy_name(count)] = {"evaluation": "lazy", "lazy_instances": count}
     for method, evaluation in methods.items():
         learner = study.gp(**{**changes, **evaluation})
         yield from study.cross_validation(learner, study.sweep_repeats, method=method, **labels)

@@ -1,0 +1,1 @@
+"""2017: what each part of lazy evaluation earns, and whether it overfits less."""

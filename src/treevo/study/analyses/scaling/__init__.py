@@ -1,0 +1,1 @@
+"""At how many rows lazy evaluation pays."""

@@ -1,0 +1,73 @@
+"""Each method's scores and its lead on a baseline: as a table, in a panel and in words."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from treevo.study import style
+from treevo.study.analyses.lazy import pooled
+from treevo.study.statistics import ALPHA, Estimate
+
+SCORES = {"accuracy": "accuracy", "f_score": "F-score"}
+
+
+def lead(
+    rows: pd.DataFrame, measure: str, method: str, baseline: str, alpha: float = ALPHA
+) -> Estimate:
+    scores = pooled.fold_means(rows, measure)
+    return pooled.mean((scores[method] - scores[baseline]).round(12), alpha)
+
+
+def table(rows: pd.DataFrame, baseline: str, measures: Mapping[str, str] = SCORES) -> pd.DataFrame:
+    """A row for each method. A lead's interval reaches as far as its "±" on either side."""
+    lines = []
+    for method, own in rows.groupby("method", sort=False):
+        line = {"method": method}
+        for measure, name in measures.items():
+            line |= {name: own[measure].mean(), f"{name} lead": np.nan, f"{name} ±": np.nan}
+            if method != baseline:
+                gap = lead(rows, measure, method, baseline)
+                line |= {f"{name} lead": gap.value, f"{name} ±": gap.high - gap.value}
+        lines.append(line | ({"nodes": own["nodes"].mean()} if "nodes" in own else {}))
+    # Rounded here, so that the words agree with what a reader sees. Adding 0 drops the sign of -0.
+    return pd.DataFrame(lines).map(
+        lambda cell: cell if isinstance(cell, str) else round(cell, 3) + 0
+    )
+
+
+def tables(
+    rows: pd.DataFrame, by: str, baseline: str, measures: Mapping[str, str] = SCORES
+) -> pd.DataFrame:
+    """One such table for each value of a column, stacked."""
+    parts = {key: table(own, baseline, measures) for key, own in rows.groupby(by, sort=False)}
+    return pd.concat(parts, names=[by.replace("_", " ")]).reset_index(0).reset_index(drop=True)
+
+
+def ahead(lines: pd.DataFrame, name: str) -> pd.Series:
+    return lines[f"{name} lead"] > lines[f"{name} ±"]
+
+
+def behind(lines: pd.DataFrame, name: str) -> pd.Series:
+    return lines[f"{name} lead"] < -lines[f"{name} ±"]
+
+
+def in_words(gap: Estimate) -> str:
+    """What follows "is" in a sentence that compares two methods."""
+    if gap.low > 0 or gap.high < 0:
+        return f"{'higher' if gap.value > 0 else 'lower'} ({gap:+.3f})"
+    return f"not clearly different ({gap:+.3f})"
+
+
+def draw(axes: Axes, lines: pd.DataFrame, label: str, name: str) -> None:
+    """A point and an interval for each line. The point is hollow if the interval holds zero."""
+    places, values = np.arange(len(lines)), lines[f"{name} lead"]
+    clear = ahead(lines, name) | behind(lines, name)
+    axes.axvline(0, color=style.INK, linewidth=1)
+    axes.errorbar(values, places, xerr=lines[f"{name} ±"], fmt="none", ecolor=style.VERMILION)
+    faces = np.where(clear, style.VERMILION, "white")
+    axes.scatter(values, places, c=faces, edgecolors=style.VERMILION, zorder=3)
+    axes.set_yticks(places, lines[label])
+    axes.set_ylim(len(lines) - 0.5, -0.5)
+    axes.locator_params(axis="x", nbins=5)
