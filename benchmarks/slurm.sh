@@ -41,7 +41,14 @@ SlurmdParameters=config_overrides
 NodeName=$node NodeAddr=127.0.0.1 CPUs=$(nproc) RealMemory=16000
 PartitionName=local Nodes=$node Default=YES State=UP
 CONF
-mkdir "$work/state" "$work/spool"
+mkdir "$work/state" "$work/spool" "$work/bin"
+# The executor clears SLURM_* in a job. Without SLURM_CONF a client would look for another cluster.
+for client in sacct sacctmgr sbatch scancel scontrol sinfo squeue srun; do
+    printf '#!/bin/sh\nSLURM_CONF="%s" exec "%s" "$@"\n' "$SLURM_CONF" "$(command -v $client)" \
+        >"$work/bin/$client"
+done
+chmod +x "$work"/bin/*
+export PATH=$work/bin:$PATH
 mungekey --create --keyfile="$work/munge.key"
 
 trap stop EXIT

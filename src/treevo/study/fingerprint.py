@@ -11,7 +11,11 @@ from typing import Any
 
 from treevo.files import PACKAGE, source_digest
 
-LEARNER_FOLDERS = ("gp", "semantic", "pareto")
+LEARNERS = {
+    "gp": "treevo.GPTreeClassifier",
+    "semantic": "treevo.SemanticTreeClassifier",
+    "pareto": "treevo.ParetoTreeClassifier",
+}
 
 
 def digest(value: Any) -> str:
@@ -32,7 +36,7 @@ def imported_sources(module: str) -> frozenset[str]:
         source = "/".join(parts) + ".py"
         if package != "treevo" or source in found or not (PACKAGE / source).is_file():
             continue
-        found |= {source, parts[0]} if parts[0] in LEARNER_FOLDERS else {source}
+        found |= {source, parts[0]} if parts[0] in LEARNERS else {source}
         for statement in ast.parse((PACKAGE / source).read_bytes()).body:
             if isinstance(statement, ast.ImportFrom) and statement.module:
                 pending.append(statement.module)

@@ -123,5 +123,5 @@ def _rough_fit_seconds(learner: Learner) -> float:
     if learner.import_path != GP:
         return 0.25
     settings = learner.build(0).get_params()
-    per_tree = 2e-7 if settings["evaluation"] == "full" else 1e-6
-    return 0.02 + per_tree * settings["population_size"] * settings["generations"]
+    per_tree = {"full": 1e-7, "lazy": 3e-7, "rowwise": 8e-7}[settings["evaluation"]]
+    return 0.01 + per_tree * settings["population_size"] * settings["generations"]

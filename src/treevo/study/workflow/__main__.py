@@ -11,6 +11,7 @@ from pathlib import Path
 from treevo.datasets.errors import FetchError, TableError
 from treevo.files import write_whole
 from treevo.study.errors import StudyError
+from treevo.study.fingerprint import LEARNERS
 from treevo.study.workflow import layout, lock
 
 
@@ -25,10 +26,7 @@ def _compile(folder: Path, learner: str) -> None:
     from treevo.study.crossval import warm_up
     from treevo.study.learners import Learner
 
-    name = {"gp": "GP"}.get(learner, learner.title())
-    modes = [{"evaluation": each} for each in ("full", "rowwise", "lazy")] if name == "GP" else [{}]
-    for parameters in modes:
-        warm_up(Learner(f"treevo.{name}TreeClassifier", parameters))
+    warm_up(Learner(LEARNERS[learner]))
 
 
 def _notebook(folder: Path, source: str) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from treevo.study.data import Dataset
-from treevo.study.fingerprint import LEARNER_FOLDERS, digest, imported_sources
+from treevo.study.fingerprint import LEARNERS, digest, imported_sources
 from treevo.study.learners import Learner
 from treevo.study.runs import Run
 from treevo.study.study import Study
@@ -44,7 +44,7 @@ class Job:
         modules = {run.experiment.__module__ for run in self.runs}
         modules |= {learner.factory.__module__ for learner in self._given(Learner)}
         sources = {source for module in modules for source in imported_sources(module)}
-        return [folder for folder in LEARNER_FOLDERS if folder in sources]
+        return [folder for folder in LEARNERS if folder in sources]
 
     def _given(self, kind: type) -> list:
         return [value for run in self.runs for value in run.given(kind)]

@@ -1,0 +1,72 @@
+"""The manual's examples run, its links lead somewhere, and the notebooks keep their form."""
+
+import ast
+import re
+
+import nbformat
+import pytest
+import yaml
+
+from treevo.files import project_root
+from treevo.study.analyses import NAMES, analysis
+from treevo.study.config import load_settings
+from treevo.study.resolve import resolve_study
+
+ROOT = project_root()
+PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+def name_of(path):
+    return path.relative_to(ROOT).as_posix()
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=name_of)
+def test_python_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for block in blocks(page, "python"):
+        exec(compile(block, page.name, "exec"), names)
+    assert any(getattr(value, "__module__", "").startswith("treevo") for value in names.values())
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "yaml")], ids=name_of)
+def test_study_examples_are_valid(page, tmp_path):
+    for block in blocks(page, "yaml"):
+        change = yaml.safe_load(block)
+        assert load_settings(change) != load_settings()
+        assert resolve_study(change, {"datasets": ["sklearn-iris"]}, root=tmp_path).analyses
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8").lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
+def test_the_reference_names_every_key_and_analysis():
+    reference = (ROOT / "docs" / "studies.md").read_text("utf-8")
+    for key, value in load_settings().model_dump().items():
+        sectioned = isinstance(value, dict) and key not in ("gp", "learners")
+        for name in [f"{key}.{inner}" for inner in value] if sectioned else [key]:
+            assert f"`{name}`" in reference
+    for name in NAMES:
+        assert f"| `{name}` | `{analysis(name).notebook}` |" in reference
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=name_of)
+def test_a_notebook_has_parameters_no_outputs_and_no_logic(path):
+    code = [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"]
+    assert code[0].metadata["tags"] == ["parameters"]
+    logic = (ast.FunctionDef, ast.ClassDef, ast.Lambda, ast.For, ast.While, ast.comprehension)
+    for cell in code:
+        assert not cell.outputs
+        assert not any(isinstance(node, logic) for node in ast.walk(ast.parse(cell.source)))
