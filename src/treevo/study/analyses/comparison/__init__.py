@@ -1,0 +1,1 @@
+"""All learners on shared folds."""

@@ -1,0 +1,1 @@
+"""Whether semantic GP predicts inputs that it has not seen."""

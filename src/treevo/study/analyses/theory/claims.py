@@ -1,0 +1,263 @@
+"""Theorems 2 to 5 and Corollary 1 of the 2013 paper, and its two caps."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from treevo.study import statistics
+from treevo.study.analyses.search import measures as search
+from treevo.study.analyses.search import published as paper
+from treevo.study.analyses.theory import measures
+from treevo.study.analyses.theory.experiments import FIRST_STEPS
+from treevo.study.claims import MOST_GROWTH, Claim, Finding, below, growth, stays_bounded, verdict
+from treevo.study.study import Study
+
+Judge = Callable[[pd.DataFrame], Finding]
+
+FEWEST_POINTS = 4  # for a trend
+DOUBLING = 2 ** (1 - MOST_GROWTH)
+BOUNDED = f"stays bounded: it grows no faster than the bound to the power {MOST_GROWTH}."
+
+
+def time_is_bounded(settings: pd.DataFrame) -> Finding:
+    ratios = settings.generations / settings.bound
+    last = settings.iloc[-1]
+    return Finding(
+        f"{ratios.min():.2f} to {ratios.max():.2f} of the bound, growing as its power "
+        f"{growth(settings.bound, settings.generations):+.2f}; {last.time} generations at the last",
+        verdict(stays_bounded(settings.bound, settings.generations)),
+    )
+
+
+def time_is_exponential(settings: pd.DataFrame) -> Finding:
+    factor = np.exp(np.polyfit(settings.n, np.log(settings.generations), 1)[0])
+    first, last = settings.iloc[0], settings.iloc[-1]
+    return Finding(
+        f"×{factor:.2f} for each variable, from {first.time} generations at n = {first.n} to "
+        f"{last.time} at {last.n}",
+        verdict(stays_bounded(settings.generations, settings.blocks)),
+    )
+
+
+def block_time_is_bounded(settings: pd.DataFrame) -> Finding:
+    by_size = [each for _, each in measures.with_many_blocks(settings).groupby("n")]
+    steepest = max(by_size, key=lambda each: growth(each.bound, each.generations))
+    found = time_is_bounded(steepest)
+    return Finding(f"at τ = {steepest.n.iloc[0]}, the steepest: {found.measured}", found.verdict)
+
+
+def success_formula(settings: pd.DataFrame) -> Finding:
+    settings = measures.with_many_blocks(settings)
+    printed, pairs = (measures.fits(settings, formula) for formula in ("printed", "pairs"))
+    return Finding(
+        f"of {len(settings)} success rates, the printed formula fits {printed} and the one that "
+        f"counts pairs of rows fits {pairs}",
+        verdict(printed == len(settings), other_reading=pairs == len(settings)),
+    )
+
+
+def theorem_4_success(settings: pd.DataFrame) -> Finding:
+    settings = settings[settings.rule == "Theorem 4"]
+    rates = list(zip(settings.n, settings.success, strict=True))
+    return Finding(
+        "; ".join(f"{rate:.3f} at n = {n}" for n, rate in rates),
+        verdict(not any(below(rate, 1 - 1 / (2 * n)) for n, rate in rates)),
+    )
+
+
+def theorem_4_time(settings: pd.DataFrame) -> Finding:
+    settings = settings[settings.rule == "Theorem 4"]
+    constant = paper.SETTINGS["classes"] * paper.SETTINGS["alphabet"]
+    return time_is_bounded(settings.assign(bound=constant * settings.n**3 * np.log(settings.n)))
+
+
+def theorem_5(trees: pd.DataFrame) -> Finding:
+    steps = trees[trees.mutation == "msbm"].groupby("n").largest_step.max()
+    return Finding(
+        "the largest step adds " + ", ".join(f"{k:.0f} nodes at n = {n}" for n, k in steps.items()),
+        verdict(stays_bounded(steps.index, steps)),
+    )
+
+
+def corollary_1(trees: pd.DataFrame) -> Finding:
+    trees = trees[(trees.mutation == "msbm") & (trees.generations > 0)]
+    trees = trees.assign(bound=trees.n * trees.generations, nodes=10**trees.log_expanded)
+    means = trees.groupby(["ties", "n"])[["bound", "nodes"]].mean()
+    return Finding(
+        f"at most {(trees.nodes / trees.bound).max():.2f}·n·generations nodes, in {len(trees)} trees",
+        verdict(all(stays_bounded(each.bound, each.nodes) for _, each in means.groupby("ties"))),
+    )
+
+
+def fbm_is_exponential(trees: pd.DataFrame) -> Finding:
+    trees = trees[(trees.mutation == "fbm") & (trees.log_halfway > 0)]
+    kept, accepted = (
+        statistics.bootstrap(
+            lambda end, halfway: end.sum() / halfway.sum(),
+            trees.log_expanded[trees.ties == ties],
+            trees.log_halfway[trees.ties == ties],
+            paired=True,
+        )
+        for ties in ("kept", "accepted")
+    )
+    return Finding(
+        f"over a run's second half, the logarithm of the size grows ×{kept:.2f} if a tie keeps the "
+        f"parent, and ×{accepted:.2f} if ties are accepted",
+        verdict(kept.value >= DOUBLING, other_reading=accepted.value >= DOUBLING),
+    )
+
+
+def ifbm_is_small(trees: pd.DataFrame) -> Finding:
+    trees = trees[trees.mutation == "ifbm"]
+    largest = 10 ** trees.groupby("n").log_expanded.max()
+    shallow = trees.depth <= trees.v
+    return Finding(
+        f"{shallow.sum()} of {len(trees)} trees have at most v levels of tests; the largest has "
+        f"{largest.max():,.0f} nodes",
+        verdict(bool(shallow.all()) and stays_bounded(largest.index**3, largest)),
+    )
+
+
+def cap_fits(cap: int, rows: pd.DataFrame) -> Finding:
+    rows = search.at_cap(rows, cap)
+    fitting = sum(search.fits_table_3(rows, *cell) for cell in paper.SUCCESS)
+    ifbm, msbm = (search.success(search.runs_of(rows, name, 36)) for name in paper.MUTATIONS)
+    return Finding(
+        f"{fitting} of {len(paper.SUCCESS)} rates agree; at n = 36, IFBM {ifbm:.3f} and MSBM "
+        f"{msbm:.3f}",
+        verdict(fitting == len(paper.SUCCESS)),
+    )
+
+
+def mismatch(runs: str, study: Study) -> str | None:
+    theory = study.settings.theory
+    if differs := paper.difference(study.settings.semantic):
+        return differs
+    if (theory.cap_instances if runs == "caps" else theory.instances) < paper.INSTANCES:
+        return f"fewer than {paper.INSTANCES} instances of each size"
+    if runs == "caps":
+        return "no cap reaches the paper's" if max(theory.caps) < paper.CAP else None
+    if runs == "growth":
+        return None
+    settings = measures.summary(study, runs)
+    points = len(settings)
+    if runs == "blocks":
+        points = len(measures.with_many_blocks(settings[settings.n == settings.n.max()]))
+    if points < FEWEST_POINTS:
+        return "too few sizes to show a trend"
+    return "some runs were cut short" if settings.cut_short.any() else None
+
+
+def _claim(name: str, claim: str, printed: str, rule: str, runs: str, judge: Judge) -> Claim:
+    def judged(study: Study) -> Finding:
+        if runs == "caps":
+            return judge(study.rows("theory", runs))
+        if runs == "growth":
+            return judge(measures.last_trees(study.rows("theory", runs)))
+        return judge(measures.summary(study, runs))
+
+    reason = partial(mismatch, runs)
+    return Claim(f"mambrini-{name}", "mambrini", claim, printed, rule, judged, reason)
+
+
+CLAIMS = (
+    _claim(
+        "theorem-2",
+        "Theorem 2: the run time of SGMP is bounded",
+        "O(R·N·log N)",
+        f"The ratio of mean generations to R·N·ln N {BOUNDED}",
+        "point",
+        time_is_bounded,
+    ),
+    _claim(
+        "theorem-2-exponential",
+        "Theorem 2: the run time of SGMP is exponential in n",
+        "exponential",
+        f"Mean generations keep up with N = 3^n: the ratio of N to them {BOUNDED}",
+        "point",
+        time_is_exponential,
+    ),
+    _claim(
+        "theorem-3-run-time",
+        "Theorem 3: the run time of FBM is bounded",
+        "O(R·b·log b)",
+        f"For each τ, where b ≥ 10τ, the ratio of mean generations to R·b·ln b {BOUNDED}",
+        "blocks",
+        block_time_is_bounded,
+    ),
+    _claim(
+        "theorem-3-success",
+        "Theorem 3: the chance that FBM succeeds, where b ≫ τ",
+        "about exp(−τ/2b), in our copy",
+        "Wherever b ≥ 10τ, the formula passes an exact binomial test, at 1% over all of them. "
+        "Partly if only exp(−τ(τ−1)/2b·(1−1/R)) does: the proof of Theorem 4 has τ², so a lost "
+        "square is no refuted theorem.",
+        "blocks",
+        success_formula,
+    ),
+    _claim(
+        "theorem-4-success",
+        "Theorem 4: with its block size, FBM succeeds with high probability",
+        "at least 1 − 1/2n, for τ = n",
+        "At no size is the success rate significantly below 1 − 1/2n.",
+        "rules",
+        theorem_4_success,
+    ),
+    _claim(
+        "theorem-4-run-time",
+        "Theorem 4: with its block size, FBM takes polynomial time",
+        "O(R·r·n^3·log n), for τ = n",
+        f"The ratio of mean generations to R·r·n^3·ln n, for alphabets of r symbols, {BOUNDED}",
+        "rules",
+        theorem_4_time,
+    ),
+    _claim(
+        "fbm-exponential",
+        "The tree of FBM grows exponentially in the number of generations",
+        "exponential",
+        f"The logarithm of the expanded size about doubles (×{DOUBLING:.2f} or more) from the "
+        "middle of a run to its end. Partly if it does so only when ties are accepted.",
+        "growth",
+        fbm_is_exponential,
+    ),
+    _claim(
+        "ifbm-polynomial",
+        "The tree of IFBM has logarithmic height and polynomial size",
+        "polynomial",
+        "Under both rules for ties, no final tree has more than v levels of tests, and the ratio "
+        f"of the largest to n^3 {BOUNDED}",
+        "growth",
+        ifbm_is_small,
+    ),
+    _claim(
+        "theorem-5",
+        "Theorem 5: the tree of MSBM grows by O(n) nodes a generation",
+        "O(n)",
+        f"Over the first {FIRST_STEPS} accepted mutations of each run, under both rules for ties, "
+        f"the ratio of the largest step to n {BOUNDED}",
+        "growth",
+        theorem_5,
+    ),
+    _claim(
+        "corollary-1",
+        "Corollary 1: polynomially many generations of MSBM give a tree of polynomial size",
+        "polynomial",
+        f"Under both rules for ties, the ratio of the mean final size to n·generations {BOUNDED}",
+        "growth",
+        corollary_1,
+    ),
+    *(
+        _claim(
+            f"cap-{cap}",
+            f"The runs of Table III were stopped at {cap:,} generations (section {section})",
+            "at n = 36, IFBM 0.99 and MSBM 0.96",
+            "At this cap all eight success rates agree with Table III, each within a 99% interval "
+            "that allows for both sampling errors and rounding.",
+            "caps",
+            partial(cap_fits, cap),
+        )
+        for cap, section in ((paper.OTHER_CAP, "IV-A"), (paper.CAP, "IV-B"))
+    ),
+)
