@@ -170,10 +170,16 @@ def test_offline_asks_nobody(serve, cache, monkeypatch):
 
 def test_a_supplied_file_is_used_first(serve, cache, supplied):
     asked = serve([GOOD])
-    supplied.write_bytes(SAME_TABLE)
+    supplied.write_bytes(GOOD)
     assert unobtainable(["demo"], cache) == []
-    assert fetch("demo", cache).read_bytes() == SAME_TABLE
+    assert fetch("demo", cache).read_bytes() == GOOD
     assert asked == []
+
+
+def test_a_supplied_file_must_match_byte_for_byte(cache, supplied):
+    supplied.write_bytes(SAME_TABLE)
+    with pytest.raises(FetchError, match="checksum"):
+        fetch("demo", cache)
 
 
 def test_a_download_never_goes_into_the_supplied_folder(serve, cache, supplied):
@@ -189,8 +195,10 @@ def test_a_wrong_file_is_an_error_and_stays(serve, cache, supplied, content, in_
     cache.mkdir()
     path = cache / "demo.arff" if in_cache else supplied
     path.write_bytes(content)
-    assert unobtainable(["demo"], cache) == []
-    with pytest.raises(FetchError, match="checksum.*" + ("delete" if in_cache else "TREEVO_DATA")):
+    message = "checksum.*" + ("delete" if in_cache else "TREEVO_DATA")
+    with pytest.raises(FetchError, match=message):
+        unobtainable(["demo"], cache)
+    with pytest.raises(FetchError, match=message):
         fetch("demo", cache)
     assert (path.read_bytes(), asked) == (content, [])
 

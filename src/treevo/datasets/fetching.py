@@ -32,11 +32,8 @@ def fetch(name: str, cache: Path) -> Path:
     It comes from the folder TREEVO_DATA, else the cache, else the pinned address, else OpenML.
     """
     source, cached = _source(name), cache / f"{name}.arff"
-    supplied = _supplied(name)
-    content = _verified(supplied, source, "take it out of TREEVO_DATA") if supplied else None
-    if cached.exists():
-        _verified(cached, source, "move or delete it, and it will be fetched again")
-    else:
+    content = _at_hand(source, cache)
+    if not cached.exists():
         write_whole(cached, content or _download_verified(source))
     return cached
 
@@ -44,14 +41,9 @@ def fetch(name: str, cache: Path) -> Path:
 def unobtainable(names: Iterable[str], cache: Path) -> list[str]:
     """Those that are not in TREEVO_DATA, not cached, and not served within PATIENCE seconds.
 
-    Nothing is written or verified: a wrong file is an error for `fetch` to raise, not a reason
-    to do without the data set.
+    Nothing is written. A wrong file is an error, and no reason to do without the data set.
     """
-    absent = [
-        _source(name)
-        for name in names
-        if not (_supplied(name) or (cache / f"{name}.arff").exists())
-    ]
+    absent = [source for source in map(_source, names) if not _at_hand(source, cache)]
     if _offline():
         return [source.name for source in absent]
     served = {source.name: threading.Event() for source in absent}
@@ -96,22 +88,27 @@ def _offline() -> bool:
     return os.environ.get("TREEVO_OFFLINE", "").lower() not in ("", "0", "false", "no")
 
 
-def _supplied(name: str) -> Path | None:
-    folder = os.environ.get("TREEVO_DATA", "")
-    path = Path(folder).expanduser() / f"{name}.arff"
-    return path if folder and path.exists() else None
+def _at_hand(source: Source, cache: Path) -> bytes | None:
+    """The file in TREEVO_DATA or the cache. Only the cache may hold OpenML's other layout."""
+    folder, name = os.environ.get("TREEVO_DATA", ""), f"{source.name}.arff"
+    supplied = _verified(Path(folder).expanduser() / name, source, cached=False) if folder else None
+    cached = _verified(cache / name, source, cached=True)
+    return supplied or cached
 
 
-def _verified(path: Path, source: Source, advice: str) -> bytes:
+def _verified(path: Path, source: Source, cached: bool) -> bytes | None:
+    if not path.exists():
+        return None
     try:
         content = path.read_bytes()
     except OSError as error:
         raise FetchError(f"{path} cannot be read: {error.strerror}.") from None
-    if _sha256(content) == source.sha256 or _same_table(content, source):
+    if _sha256(content) == source.sha256 or (cached and _same_table(content, source)):
         return content
+    advice = "delete it, and it will be fetched again" if cached else "take it out of TREEVO_DATA"
     raise FetchError(
         f"{path} is not the data set {source.name!r}: its SHA-256 checksum is {_sha256(content)}, "
-        f"not {source.sha256}, and its table differs too. The file was left as it is: {advice}. "
+        f"not {source.sha256}. The file was left as it is: {advice}. "
         "To study a table of your own, list it under `datasets` as {path: ...}."
     )
 

@@ -92,6 +92,8 @@ class Outline:
         test = item.test
         assert test is not None and item.parent and isinstance(item.parent.node, Split)
         if isinstance(test, Interval):
+            if test.empty and test.above == float("inf"):
+                return f"{name} is empty"
             bounds = [
                 f"{sign} {_threshold(bound)}"
                 for sign, bound in ((">", test.above), (at_most, test.at_most))

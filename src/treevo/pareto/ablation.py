@@ -20,6 +20,7 @@ class Parts(NamedTuple):
     subsets: bool = True
     prices: bool = True
     centring: bool = True
+    blurring: bool = True
 
 
 class Ablation(NamedTuple):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from treevo.pareto.bins import Cuts, Groups, positions
 from treevo.pareto.genome import LEAF, Genome
-from treevo.pareto.table import Indices, Sample
+from treevo.pareto.table import J, Indices, Sample
 from treevo.schema import Matrix
 from treevo.tree import Interval, Leaf, Node, OneOf, Split, Test
 
@@ -95,6 +95,11 @@ def _best_cut(values: Matrix, votes: Matrix, cut: float) -> float:
     won = np.cumsum(np.bincount(position, votes[voting]))[:-1]
     ties = np.flatnonzero(won >= won.max() - 1e-9)
     best = ties[len(ties) // 2]
+    if J["mode"] == 2:
+        flawless = won[best] >= votes[voting].clip(min=0).sum() - 1e-9
+        noise = np.cumsum(np.bincount(position, votes[voting] ** 2))
+        if not flawless and won[best] - won[now] <= J["z"] * abs(noise[best] - noise[now]) ** 0.5:
+            best = now
     return between(float(distinct[best]), float(distinct[best + 1]))
 
 

@@ -24,7 +24,7 @@ def learn(
     workers: Workers,
 ) -> tuple[list[Point], Point]:
     """The front, and its chosen point. `limits` are on leaves and on depth."""
-    sample = Sample(training, weights, rng)
+    sample = Sample(training, weights, parts.blurring, rng)
     workers.allow(0.4)
     features, answers = _bin(sample, rng, workers)
     classes = len(np.unique(sample.labels))
