@@ -20,7 +20,6 @@ class Parts(NamedTuple):
     subsets: bool = True
     prices: bool = True
     centring: bool = True
-    blurring: bool = True
 
 
 class Ablation(NamedTuple):

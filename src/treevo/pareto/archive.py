@@ -12,6 +12,7 @@ from treevo.pareto.genome import (
     Genome,
     Rules,
     copy_subtree,
+    index,
     make_leaf,
     resize,
     right_child,
@@ -73,7 +74,7 @@ def breed(
     """Make one offspring for each size in `parents`. A negative size asks for greedy growth."""
     for wanted in parents:
         size = _nearest(archive.loss, abs(wanted))
-        copy_subtree(archive.trees[size], np.intp(0), bench.tree, np.intp(0))
+        copy_subtree(archive.trees[size], index(0), bench.tree, index(0))
         if wanted < 0:
             grow(table, rules, bench, rng)
         else:
@@ -111,8 +112,8 @@ def _offer(rules: Rules, archive: Archive, tree: Genome, smallest: int) -> None:
         fits = size <= rules.max_leaves and tree[0].height <= rules.max_depth
         if fits and loss <= archive.loss[size]:
             archive.loss[size] = loss
-            copy_subtree(tree, np.intp(0), archive.trees[size], np.intp(0))
+            copy_subtree(tree, index(0), archive.trees[size], index(0))
         if size <= max(smallest, 1):
             return
-        resize(tree, weakest, np.intp(1))
+        resize(tree, weakest, index(1))
         make_leaf(tree, weakest)

@@ -4,107 +4,107 @@ from collections.abc import Sequence
 from math import floor, isfinite, log10
 
 import numpy as np
-from numpy.typing import NDArray
 
-from treevo.pareto.bins import Cuts, Groups, positions
-from treevo.pareto.genome import LEAF, Genome
-from treevo.pareto.table import J, Indices, Sample
+from treevo.pareto.bins import Cuts, Groups
+from treevo.pareto.front import Point
+from treevo.pareto.genome import LEAF, NODE, Genome
+from treevo.pareto.routing import EMPTY, KNOWN, Cells, best_gaps, count
+from treevo.pareto.table import Sample
 from treevo.schema import Matrix
 from treevo.tree import Interval, Leaf, Node, OneOf, Split, Test
 
-Flags = NDArray[np.bool_]
-
 
 class Decoder:
-    """Each split's `otherwise` is its larger side, which so takes what training never showed it."""
+    """Leaves are labelled from all rows and exact weights, which the search only approximates."""
 
-    def __init__(self, sample: Sample, features: Sequence[Cuts | Groups], centring: bool) -> None:
-        self._sample, self._features, self._centring = sample, features, centring
+    def __init__(
+        self, sample: Sample, weights: Matrix, features: Sequence[Cuts | Groups], centring: bool
+    ) -> None:
+        self._sample, self._weights = sample, weights
+        self._features, self._centring = features, centring
+        tables = [bins.group_of if isinstance(bins, Groups) else [] for bins in features]
+        sizes = np.array([len(table) for table in tables], np.intp)
+        self._cells = Cells(
+            np.ascontiguousarray(sample.training.matrix.T),
+            sample.training.labels,
+            np.array([bins.column for bins in features], np.intp),
+            np.where(sizes, sizes.cumsum() - sizes, -1),
+            np.concatenate([[], *tables]).astype(np.intp),
+        )
 
-    def decode(self, genome: Genome) -> Node:
-        nodes = genome[: genome[0].length][["feature", "code", "length", "label"]].tolist()
-        sample = self._sample
+    def load_kernels(self) -> None:
+        genome, nothing = np.zeros(1, NODE), np.zeros(0)
+        best_gaps(self._cells, genome, nothing, np.zeros(0, np.intp), nothing)
+        count(self._cells, genome, nothing, nothing, 1)
 
-        # For each node, the rows that its subtree would get right, and those that pass its test.
-        correct: dict[int, Flags] = {}
-        passing: dict[int, Flags] = {}
-        for node, (feature, code, _, label) in reversed(list(enumerate(nodes))):
+    def decode(self, genome: Genome) -> Point:
+        """Each split's `otherwise` is its larger side, so that takes what training never showed."""
+        training = self._sample.training
+        nodes = genome[: genome[0].length][["feature", "code", "length", "price"]].tolist()
+        cuts = self._cuts(genome, nodes)
+        mass, rows, groups = count(self._cells, genome, cuts, self._weights, len(training.classes))
+        total, label = mass.sum(axis=1), mass.argmax(axis=1)
+
+        def leaf(node: int) -> tuple[Node, float, float]:
+            shares = tuple((mass[node] / total[node]).tolist())
+            errors = total[node] - mass[node, label[node]]
+            return Leaf(int(label[node]), int(rows[node]), shares), errors, 0.0
+
+        def build(node: int) -> tuple[Node, float, float]:
+            """A subtree, its errors and its price."""
+            feature, code, _, price = nodes[node]
             if feature == LEAF:
-                correct[node] = sample.labels == label
-            else:
-                passing[node] = passes = self._passes(feature, code)
-                right = node + 1 + nodes[node + 1][2]
-                correct[node] = passes & correct[node + 1] | ~passes & correct[right]
-
-        def build(node: int, rows: Indices) -> Node:
-            feature, code, _, label = nodes[node]
-            if feature == LEAF:
-                return Leaf(label)
+                return leaf(node)
+            small, large = sorted((node + 1, node + 1 + nodes[node + 1][2]), key=total.item)
+            if not rows[small]:
+                return build(large)
+            (branch, otherwise), errors, prices = zip(build(small), build(large), strict=True)
+            if _same_class(branch, otherwise):
+                return leaf(node)
+            low = (small == node + 1) == (code >= 0)
             bins = self._features[feature]
-            sides = [node + 1, node + 1 + nodes[node + 1][2]]
-            passes = passing[node][rows]
-            if code < 0:
-                sides, passes = sides[::-1], ~passes
-            if passes.all() or not passes.any():
-                return build(sides[not passes.any()], rows)
-            values, weights = sample.values(bins.column)[rows], sample.weights[rows]
-            if isinstance(bins, Cuts):
-                cut = bins.cuts[max(code, ~code) // 2]
-                if self._centring:
-                    votes = weights * (1.0 * correct[sides[0]][rows] - correct[sides[1]][rows])
-                    cut = _best_cut(values, votes, cut)
-                    passes = np.where(np.isnan(values), passes, values <= cut)
-            larger = weights[passes].sum() > weights[~passes].sum()
-            if larger:
-                sides, passes = sides[::-1], ~passes
-            empty = bool(np.isnan(values[passes]).any())
-            test: Test
-            if isinstance(bins, Cuts):
-                test = (
-                    Interval(float(cut), None, empty)
-                    if larger
-                    else Interval(None, float(cut), empty)
-                )
-            else:
-                listed = np.unique(positions(values[passes]))
-                test = OneOf(tuple((listed[listed > 0] - 1).tolist()), empty)
-            branch, otherwise = build(sides[0], rows[passes]), build(sides[1], rows[~passes])
-            if isinstance(branch, Leaf) and branch == otherwise:
-                return branch
-            return Split(bins.column, ((test, branch),), otherwise)
+            test = _test(bins, float(cuts[node]), low, int(groups[small]))
+            return (
+                Split(bins.column, ((test, branch),), otherwise),
+                sum(errors),
+                price + sum(prices),
+            )
 
-        return build(0, np.arange(len(sample.rows)))
+        root, errors, price = build(0)
+        return Point(training.tree(root), float(errors / total[0]), price)
 
-    def _passes(self, feature: int, code: int) -> Flags:
-        if code < 0:
-            return ~self._passes(feature, ~code)
-        bins = self._features[feature]
-        values = self._sample.values(bins.column)
-        if isinstance(bins, Groups):
-            return code >> bins.groups(values) & 1 == 1
-        return ~(values > bins.cuts[code // 2]) if code & 1 else values <= bins.cuts[code // 2]
+    def _cuts(self, genome: Genome, nodes: list[tuple[int, int, int, float]]) -> Matrix:
+        """The threshold of each numeric split."""
+        cuts = np.zeros(len(nodes))
+        for node, (feature, code, _, _) in enumerate(nodes):
+            if feature != LEAF and isinstance(bins := self._features[feature], Cuts):
+                cuts[node] = bins.cuts[max(code, ~code) // 2]
+        if not self._centring:
+            return cuts
+        sample = self._sample
+        highs = best_gaps(self._cells, genome, cuts, sample.rows, sample.weights)
+        return np.array(list(map(between, cuts.tolist(), highs.tolist())))
 
 
-def _best_cut(values: Matrix, votes: Matrix, cut: float) -> float:
-    """The threshold with the most votes at or below it, amid the rows that vote."""
-    voting = (votes != 0) & ~np.isnan(values)
-    distinct, position = np.unique(values[voting], return_inverse=True)
-    now = np.searchsorted(distinct, cut, side="right") - 1
-    if not 0 <= now < len(distinct) - 1:
-        return cut
-    won = np.cumsum(np.bincount(position, votes[voting]))[:-1]
-    ties = np.flatnonzero(won >= won.max() - 1e-9)
-    best = ties[len(ties) // 2]
-    if J["mode"] == 2:
-        flawless = won[best] >= votes[voting].clip(min=0).sum() - 1e-9
-        noise = np.cumsum(np.bincount(position, votes[voting] ** 2))
-        if not flawless and won[best] - won[now] <= J["z"] * abs(noise[best] - noise[now]) ** 0.5:
-            best = now
-    return between(float(distinct[best]), float(distinct[best + 1]))
+def _same_class(one: Node, other: Node) -> bool:
+    return isinstance(one, Leaf) and isinstance(other, Leaf) and one.label == other.label
+
+
+def _test(bins: Cuts | Groups, cut: float, low: bool, groups: int) -> Test:
+    """The test of a branch that got these groups and, if numeric, lies on that side of the cut."""
+    if isinstance(bins, Groups):
+        listed = (bins.group_of >= 0) & (groups >> bins.group_of.clip(min=0) & 1 == 1)
+        return OneOf(tuple(np.flatnonzero(listed[1:]).tolist()), bool(listed[0]))
+    empty = bool(groups >> EMPTY & 1)
+    if not groups >> KNOWN & 1:
+        return Interval(np.inf, None, empty)
+    if low:
+        return Interval(None, None if cut == np.inf else cut, empty)
+    return Interval(cut, None, empty)
 
 
 def between(low: float, high: float) -> float:
-    """A short decimal t near the middle, with low <= t < high."""
+    """A short decimal t near the middle, with low <= t < high; or `low` if there is none."""
     gap = high / 2 - low / 2
     if isfinite(gap) and gap > 0:
         middle, coarsest = low / 2 + high / 2, -floor(log10(gap)) - 1

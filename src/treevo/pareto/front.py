@@ -1,4 +1,4 @@
-"""From the archive to the front: trees that know all the training rows, none of them dominated."""
+"""The front: the trees that no smaller tree matches."""
 
 from collections.abc import Iterable
 from math import inf
@@ -8,7 +8,7 @@ import numpy as np
 
 from treevo.estimator import Training
 from treevo.schema import Matrix
-from treevo.tree import Leaf, Node, Split, Tree
+from treevo.tree import Leaf, Split, Tree
 
 
 class Point(NamedTuple):
@@ -17,21 +17,6 @@ class Point(NamedTuple):
     tree: Tree
     error: float
     price: float
-
-
-def measure(root: Node, price: float, training: Training, weights: Matrix) -> Point:
-    """Label the leaves from all rows and exact weights, which the search only approximates."""
-    tree = training.tree(root)
-    masses = _masses(tree, training, weights)
-
-    def counted(leaf: Leaf) -> Node:
-        rows, mass = masses[id(leaf)]
-        shares = mass / mass.sum()
-        return Leaf(int(shares.argmax()), rows, tuple(shares.tolist()))
-
-    errors = sum(mass.sum() - mass.max() for _, mass in masses.values())
-    tree = training.tree(tree._fold(counted, Split.with_children))
-    return Point(tree, float(errors / weights.sum()), price)
 
 
 def undominated(points: Iterable[Point]) -> list[Point]:
@@ -46,7 +31,11 @@ def undominated(points: Iterable[Point]) -> list[Point]:
 
 def importances(tree: Tree, training: Training, weights: Matrix) -> Matrix:
     """Each column's share of the Gini impurity that the tree removes, as in scikit-learn."""
-    masses = _masses(tree, training, weights)
+    masses = {
+        id(node): np.bincount(training.labels[rows], weights[rows], len(training.classes))
+        for node, rows in tree._route(training.matrix)
+        if isinstance(node, Leaf)
+    }
     removed = np.zeros(len(tree.schema.columns))
 
     def at_split(split: Split, sides: list[Matrix]) -> Matrix:
@@ -54,19 +43,9 @@ def importances(tree: Tree, training: Training, weights: Matrix) -> Matrix:
         removed[split.column] += max(0.0, _gini(whole) - sum(map(_gini, sides)))
         return whole
 
-    tree._fold(lambda leaf: masses[id(leaf)][1], at_split)
+    tree._fold(lambda leaf: masses[id(leaf)], at_split)
     return removed / (removed.sum() or 1)
 
 
 def _gini(mass: Matrix) -> float:
     return float(mass @ (1 - mass / mass.sum()))
-
-
-def _masses(tree: Tree, training: Training, weights: Matrix) -> dict[int, tuple[int, Matrix]]:
-    """By a leaf's id, its number of rows and the weight of each class among them."""
-    classes = len(training.classes)
-    return {
-        id(node): (len(rows), np.bincount(training.labels[rows], weights[rows], classes))
-        for node, rows in tree._route(training.matrix)
-        if isinstance(node, Leaf)
-    }

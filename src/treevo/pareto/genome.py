@@ -30,6 +30,7 @@ NODE = np.dtype(
     )
 )
 Genome = NDArray[Any]
+index: Any = np.intp  # a bare literal as an argument would compile the callee anew for its value
 
 
 class Rules(NamedTuple):
@@ -43,7 +44,6 @@ class Rules(NamedTuple):
     subsets: bool
     retesting: bool
     moves: NDArray[np.intp]  # drawn from uniformly
-    knobs: NDArray[np.float64]
 
 
 class Bench(NamedTuple):
@@ -171,5 +171,5 @@ def drop_idle_splits(tree: Genome, spare: Genome, top: int) -> None:
         if tree[node].feature != LEAF:
             left, right = node + 1, right_child(tree, node)
             if tree[left].label < 0 or tree[right].label < 0:
-                copy_subtree(tree, right if tree[left].label < 0 else left, spare, np.intp(0))
-                graft(tree, node, spare, np.intp(0))
+                copy_subtree(tree, right if tree[left].label < 0 else left, spare, index(0))
+                graft(tree, node, spare, index(0))

@@ -6,7 +6,7 @@ from treevo.estimator import Training
 from treevo.pareto.ablation import Parts
 from treevo.pareto.bins import Cuts, Groups
 from treevo.pareto.decode import Decoder
-from treevo.pareto.front import Point, measure, undominated
+from treevo.pareto.front import Point, undominated
 from treevo.pareto.search import Search
 from treevo.pareto.size import Description
 from treevo.pareto.table import Bits, Sample
@@ -24,34 +24,39 @@ def learn(
     workers: Workers,
 ) -> tuple[list[Point], Point]:
     """The front, and its chosen point. `limits` are on leaves and on depth."""
-    sample = Sample(training, weights, parts.blurring, rng)
+    sample = Sample(training, weights, rng)
     workers.allow(0.4)
     features, answers = _bin(sample, rng, workers)
     classes = len(np.unique(sample.labels))
     if not features or classes == 1:
-        only = measure(Leaf(0), 0.0, training, weights)
+        only = _single_leaf(training, weights)
         return [only], only
 
     workers.allow(0.75)
     description = Description(len(sample.rows), classes, len(features))
-    archive = Search(sample.table(features, answers), parts, limits, description, rng).run(workers)
+    search = Search(sample.table(features, answers), parts, limits, description, rng)
+    decoder = Decoder(sample, weights, features, parts.centring)
+    with workers.clock_paused():
+        search.load_kernels()
+        decoder.load_kernels()
+    archive = search.run(workers)
 
     workers.allow(1.0)
-    decoder = Decoder(sample, features, parts.centring)
     favourite, *others = archive.ranking(description)
 
     def finish(size: int) -> Point | None:
         if size != favourite and workers.stopped():
             return None
-        return measure(decoder.decode(archive.trees[size]), archive.price(size), training, weights)
+        return decoder.decode(archive.trees[size])
 
     front = undominated(filter(None, workers.map(finish, [favourite, *sorted(others)])))
-    lengths = [
-        description.length(tree.n_leaves, price, error * description.rows)
-        for tree, error, price in front
-    ]
-    learn.stats = [(t.n_leaves, e * description.rows, p, *description) for t, e, p in front]
-    return front, front[np.argmin(lengths)]
+    return front, description.choose(front)
+
+
+def _single_leaf(training: Training, weights: Matrix) -> Point:
+    shares = np.bincount(training.labels, weights, len(training.classes)) / weights.sum()
+    leaf = Leaf(int(shares.argmax()), int(np.count_nonzero(weights)), tuple(shares.tolist()))
+    return Point(training.tree(leaf), float(1 - shares.max()), 0.0)
 
 
 def _bin(

@@ -10,9 +10,11 @@ from treevo.compiled import borrowing_kernel, popcount
 from treevo.pareto.genome import LEAF, Bench, Rules, apply_test, price_of, right_child
 from treevo.pareto.table import Table
 
+Flag = bool | np.bool_
+
 
 @borrowing_kernel
-def retest(table: Table, rules: Rules, bench: Bench, node: int, start: int, balanced: bool) -> bool:
+def retest(table: Table, rules: Rules, bench: Bench, node: int, start: int, balanced: Flag) -> bool:
     """Give a split the best test in a window of features from `start`. Return whether it changed.
 
     `balanced` gives both sides the same total vote, which finds splits that pay only further down.
@@ -87,7 +89,7 @@ def _mark_correct(table: Table, bench: Bench, top: int) -> None:
 
 
 @borrowing_kernel
-def _best_cut(votes: np.ndarray, total: float, gaps: bool) -> tuple[float, int]:
+def _best_cut(votes: np.ndarray, total: float, gaps: Flag) -> tuple[float, int]:
     """The most votes that a test can send left, and its code. `votes` are those below each cut."""
     high = low = votes[0]
     highest = lowest = 0

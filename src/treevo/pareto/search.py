@@ -9,24 +9,11 @@ from treevo.pareto.size import Description
 from treevo.pareto.table import Indices, Table
 from treevo.pareto.workers import Workers
 
-K = dict(
-    islands=8,
-    rounds=12,
-    apart=4,
-    offspring=40000,
-    impurity=0.02,
-    rpn=0.1,
-    window=2048,
-    regrow=4,
-    up=0.5,
-    bal=0.5,
-    seeds=4,
-    power=1.0,
-    moves=(2, 1, 2, 2, 1, 1),
-    start=32,
-    pace=2,
-)
-
+ROUNDS, ROUNDS_APART = 12, 4  # after those, groups of islands double in size every other round
+OFFSPRING = 80_000  # in one fit, on a small table
+SEEDS = 4  # greedy attempts at each size
+FIRST_LEAVES = 32
+HEADROOM = 8  # leaves past the limit, since the best trees are often prunings of larger ones
 MAX_LEAVES = 512
 DEFAULT_LEAVES = 128
 
@@ -43,41 +30,50 @@ class Search:
         rng: np.random.Generator,
     ) -> None:
         max_leaves, max_depth = limits
-        most = max_leaves or max(DEFAULT_LEAVES, 2 * description.classes)
-        self._most = int(min(most, MAX_LEAVES, description.rows, 2 ** min(max_depth or 30, 30)))
-        first = self._most if max_leaves else min(K["start"], self._most)
+        wanted = min(max_leaves or max(DEFAULT_LEAVES, 2 * description.classes), MAX_LEAVES)
+        possible = min(description.rows, 2 ** min(max_depth or 30, 30))
+        self._wanted, self._most = int(wanted), int(min(wanted + HEADROOM, possible))
+        first = self._most if max_leaves else min(FIRST_LEAVES, self._most)
         self._rules = _rules(table, parts, first, min(max_depth or MAX_LEAVES, MAX_LEAVES))
         self._table, self._parts, self._description = table, parts, description
-        self._archives = [Archive.of(table, self._most) for _ in range(K["islands"])]
+        # Small trees converge early, so they gain more from many starts than from long ones.
+        self._islands = 8 if first < 20 else 4
+        self._archives = [Archive.of(table, self._most) for _ in range(self._islands)]
         self._benches = [Bench.of(table, self._most) for _ in self._archives]
-        self._streams = rng.spawn(K["islands"])
+        self._streams = rng.spawn(self._islands)
         self._rng = rng
+
+    def load_kernels(self) -> None:
+        self._breed(0, np.zeros(0, np.intp))
 
     def run(self, workers: Workers) -> Archive:
         """The best trees found by the end of the schedule, or of the workers' time."""
-        islands = K["islands"]
-        with workers.clock_paused():
-            self._breed(0, np.zeros(0, np.intp))  # compiles or loads the kernels
         self._seed(1, workers)
-        brood = int(
-            K["offspring"] / islands / K["rounds"] * min(1, 32 / len(self._table.rows)) ** 0.5
-        )
-        for round_ in workers.progress(range(K["rounds"])):
+        for round_ in workers.progress(range(ROUNDS)):
             if workers.stopped():
                 break
             self._make_room(workers)
-            stage = round_ - K["apart"] if self._parts.islands else islands
-            if stage >= 0:
-                self._pool(2 << stage // K["pace"])
+            if not self._parts.islands:
+                self._pool(self._islands)
+            elif round_ >= ROUNDS_APART:
+                self._pool(2 << (round_ - ROUNDS_APART) // 2)
             # Small trees are parents more often: they are cheap, and large ones grow from them.
-            spread = self._rng.random((islands, brood * self._parts.evolution)) ** K["power"]
+            spread = self._rng.random((self._islands, self._brood())) ** 0.7
             self._evolve(((self._rules.max_leaves + 1) ** spread + 0.5).astype(np.intp), workers)
-        self._pool(islands)
+        self._pool(self._islands)
+        self._archives[0].loss[self._wanted + 1 :] = np.inf
         return self._archives[0]
 
+    def _brood(self) -> int:
+        """An island's offspring in one round: fewer where each costs more."""
+        slots, words = self._table.by_slot.shape
+        cost = words * (min(slots, self._rules.window) + 4 * FIRST_LEAVES)
+        share = min(1, 3000 / cost) ** (1 / 3)
+        return int(OFFSPRING * share / self._islands / ROUNDS) * self._parts.evolution
+
     def _seed(self, smallest: int, workers: Workers) -> None:
-        growth = -np.repeat(np.arange(smallest, self._rules.max_leaves), K["seeds"])
-        self._evolve(np.tile(growth, (K["islands"], 1)), workers)
+        growth = -np.repeat(np.arange(smallest, self._rules.max_leaves), SEEDS)
+        self._evolve(np.tile(growth, (self._islands, 1)), workers)
 
     def _make_room(self, workers: Workers) -> None:
         """Raise the limit on leaves while the size that would be chosen is near it."""
@@ -116,15 +112,14 @@ class Search:
 
 
 def _rules(table: Table, parts: Parts, max_leaves: int, max_depth: int) -> Rules:
-    odds = np.array(K["moves"]) * [1, 1, parts.crossover, parts.regrowth, parts.lifting, 1]
+    odds = [2, 1, 2 * parts.crossover, parts.regrowth, 2 * parts.lifting, 1]  # as in `variation`
     return Rules(
-        impurity=float(K["impurity"] * parts.impurity),
-        rows_per_nat=float(K["rpn"] * parts.prices),
+        impurity=0.02 * parts.impurity,
+        rows_per_nat=0.2 * parts.prices,
         max_leaves=max_leaves,
         max_depth=int(max_depth),
-        window=K["window"],
+        window=2048,
         subsets=parts.subsets,
         retesting=parts.retesting,
-        moves=np.repeat(np.arange(6), odds),
-        knobs=np.array([K["regrow"], K["up"], K["bal"]], float),
+        moves=np.repeat(np.arange(len(odds)), odds),
     )

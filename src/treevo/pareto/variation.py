@@ -13,6 +13,7 @@ from treevo.pareto.genome import (
     drop_idle_splits,
     evaluate,
     graft,
+    index,
     make_leaf,
     resize,
     right_child,
@@ -21,6 +22,7 @@ from treevo.pareto.retest import retest
 from treevo.pareto.table import Table
 
 INSERT, REMOVE, CROSS, REGROW, LIFT, MUTATE = range(6)
+MOST_REGROWN = 4  # splits beneath the top two levels of a regrown subtree
 
 
 @borrowing_kernel
@@ -28,7 +30,7 @@ def vary(
     table: Table, rules: Rules, bench: Bench, move: int, donor: Genome, rng: np.random.Generator
 ) -> None:
     """Apply a move at a random node of the evaluated `bench.tree`, and leave it evaluated."""
-    tree, spare, root = bench.tree, bench.spare, np.intp(0)
+    tree, spare, root = bench.tree, bench.spare, index(0)
     node = below(rng, tree[0].length)
     if tree[node].feature == LEAF and node and move != INSERT and move != CROSS:
         node = _parent(tree, node)
@@ -57,14 +59,14 @@ def vary(
         copy_subtree(spare, root, tree, node + 1)
         copy_subtree(spare, root, tree, node + 1 + length)
     else:
-        resize(tree, node, np.intp(3))
+        resize(tree, node, index(3))
         make_leaf(tree, node + 1)
         make_leaf(tree, node + 2)
         _draw_test(table, tree, node, rng)
         evaluate(table, rules, bench, node)
         _insert(table, rules, bench, node + 2, rng)
         _insert(table, rules, bench, node + 1, rng)
-        for _ in range(min(length // 2 - 2, int(rules.knobs[0]))):
+        for _ in range(min(length // 2 - 2, MOST_REGROWN)):
             evaluate(table, rules, bench, node)
             _insert(table, rules, bench, _erring_leaf(tree, node, rng), rng)
     evaluate(table, rules, bench, node)
@@ -76,7 +78,7 @@ def vary(
         if tree[node].feature != LEAF:
             for near in (node + 1, right_child(tree, node), node):
                 _improve(table, rules, bench, near, rng)
-        while top and rng.random() < rules.knobs[1]:
+        while top and rng.random() < 0.5:
             top = _parent(tree, top)
             _improve(table, rules, bench, top, rng)
     drop_idle_splits(tree, spare, top)
@@ -85,7 +87,7 @@ def vary(
 @borrowing_kernel
 def grow(table: Table, rules: Rules, bench: Bench, rng: np.random.Generator) -> None:
     """Split one leaf of the evaluated `bench.tree` greedily, and leave it evaluated."""
-    leaf = _erring_leaf(bench.tree, np.intp(0), rng)
+    leaf = _erring_leaf(bench.tree, index(0), rng)
     _route_to(table, bench, leaf)
     _insert(table, rules, bench, leaf, rng)
     evaluate(table, rules, bench, leaf)
@@ -115,14 +117,14 @@ def _insert(table: Table, rules: Rules, bench: Bench, node: int, rng: np.random.
                 label = table.label[word]
     if label < 0:
         return
-    copy_subtree(tree, node, bench.spare, np.intp(0))
+    copy_subtree(tree, node, bench.spare, index(0))
     resize(tree, node, tree[node].length + 2)
-    copy_subtree(bench.spare, np.intp(0), tree, node + 2)
+    copy_subtree(bench.spare, index(0), tree, node + 2)
     make_leaf(tree, node + 1)
     tree[node + 1].label = label
     _draw_test(table, tree, node, rng)
     tree[node].price = 1e9  # so that any test replaces it
-    retest(table, rules, bench, node, int(tree[node].feature), rng.random() < rules.knobs[2])
+    retest(table, rules, bench, node, int(tree[node].feature), rng.random() < 0.5)
 
 
 @borrowing_kernel
@@ -159,7 +161,7 @@ def _route_to(table: Table, bench: Bench, target: int) -> None:
     tree, reach, passing = bench.tree, bench.reach, bench.passing
     for word in range(len(passing)):
         reach[0, word] = table.rows[word]
-    node = np.intp(0)
+    node = index(0)
     while node != target:
         right, code = right_child(tree, node), int(tree[node].code)
         child = node + 1 if target < right else right
