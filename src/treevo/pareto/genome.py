@@ -1,8 +1,8 @@
 """A tree as an array of nodes in prefix order, and the kernels that edit and evaluate it.
 
 A split's left child follows it, and takes the rows that pass its test. The test's `code` is, for a
-nominal feature, a set of groups as bits; for a numeric one, twice the cut's index, plus one if empty
-cells pass. `~code` is the opposite test.
+nominal feature, a set of groups as bits; for a numeric one, twice the cut's index, plus one if
+empty cells pass. `~code` is the opposite test.
 """
 
 from typing import Any, NamedTuple

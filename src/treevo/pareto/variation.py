@@ -34,7 +34,7 @@ def vary(
     node = below(rng, tree[0].length)
     if tree[node].feature == LEAF and node and move != INSERT and move != CROSS:
         node = _parent(tree, node)
-    if tree[node].feature == LEAF and (move == REMOVE or move == LIFT or move == MUTATE):
+    if tree[node].feature == LEAF and move != CROSS and move != REGROW:
         move = INSERT
     length = int(tree[node].length)
     _route_to(table, bench, node)

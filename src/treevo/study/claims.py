@@ -1,11 +1,12 @@
 """A paper's checkable statement, and the rules that turn evidence into its verdict."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 from scipy import stats
 
 from treevo.study.statistics import ALPHA, Estimate
@@ -39,6 +40,16 @@ class Claim:
     judge: Callable[[Study], Finding]
     mismatch: Callable[[Study], str | None]
     timed: bool = False  # rests on a clock, so it may differ between two runs
+
+
+def verdict_table(study: Study, claims: Iterable[Claim]) -> pd.DataFrame:
+    """The verdicts that close a notebook. One that is not tested gives the reason."""
+    rows = []
+    for claim in claims:
+        reason = claim.mismatch(study)
+        found = Finding(reason, Verdict.NOT_TESTED) if reason else claim.judge(study)
+        rows.append((claim.claim, claim.published, found.measured, str(found.verdict)))
+    return pd.DataFrame(rows, columns=["claim", "published", "measured", "verdict"])
 
 
 def verdict(holds: bool, direction: bool = False, other_reading: bool = False) -> Verdict:

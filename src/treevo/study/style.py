@@ -5,6 +5,7 @@ from itertools import cycle
 from typing import Any
 
 import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogFormatter, LogLocator, NullFormatter
 
@@ -50,6 +51,22 @@ def subplots(rows: int = 1, columns: int = 1, height: float = 3.6, **options: An
     """A figure of the common width and its axes. It is not pyplot's, so it is shown only once."""
     figure = Figure(figsize=(WIDTH, height), layout="constrained")
     return figure, figure.subplots(rows, columns, **options)
+
+
+def box(axes: Axes, values: Any, position: float, colour: str) -> None:
+    """A box plot with whiskers at the extremes and a cross at the mean."""
+    axes.boxplot(
+        values,
+        positions=[position],
+        widths=0.55,
+        whis=(0, 100),
+        showmeans=True,
+        patch_artist=True,
+        manage_ticks=False,
+        boxprops={"facecolor": (colour, 0.45)},
+        medianprops={"color": INK},
+        meanprops={"marker": "x", "markeredgecolor": INK, "markeredgewidth": 1.4},
+    )
 
 
 def apply() -> None:

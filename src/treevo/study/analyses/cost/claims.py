@@ -125,7 +125,7 @@ CLAIMS = (
         "evaluation-dearest",
         "Evaluation takes more time than any other operator.",
         "the most time-consuming",
-        "Reproduced if in row-by-row runs the 99% interval of its lead on each operator is above 0.",
+        "Reproduced if, row by row, the 99% interval of its lead on each operator is above 0.",
         evaluation_is_dearest,
         "operators",
     ),

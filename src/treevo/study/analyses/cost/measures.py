@@ -36,9 +36,9 @@ def weight_summary(weight_rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _one_run(rows: pd.DataFrame) -> dict[str, float]:
-    first, *_, last = [1.0, *(stop for _, stop in rows.groupby("generation"))][-2:]
-    weight, picks = last["weight"].to_numpy(), last["picks"].to_numpy()
-    rise = weight - (first if isinstance(first, float) else first["weight"].to_numpy())
+    stops = [stop for _, stop in rows.groupby("generation")]
+    weight, picks = stops[-1]["weight"].to_numpy(), stops[-1]["picks"].to_numpy()
+    rise = weight - (stops[0]["weight"].to_numpy() if len(stops) > 1 else 1)
     varies = np.ptp(weight) > 0 and np.ptp(picks) > 0
     return {
         "correlation": np.corrcoef(weight, picks)[0, 1] if varies else np.nan,

@@ -35,6 +35,6 @@ ANALYSIS = Analysis(
     notebook="05-lazy-evaluation",
     runs={"fits": fits},
     tables=("karakatic-figure-5", "karakatic-tests", "lazy-paired", "lazy-times"),
-    figures=("karakatic-figure-5", "karakatic-figure-6", "lazy-differences", "lazy-ranks"),
+    figures=("karakatic-figure-5", "karakatic-figure-6", "lazy-ranks"),
     uses_datasets=True,
 )

@@ -10,7 +10,7 @@ from treevo.study import style, text
 from treevo.study.analyses.operators import examples, plan, published
 from treevo.study.analyses.operators.claims import CLAIMS
 from treevo.study.analyses.operators.examples import distance, outputs, tree
-from treevo.study.analyses.operators.verdicts import verdict_table
+from treevo.study.claims import verdict_table
 from treevo.study.study import Study
 from treevo.tree import Node
 

@@ -85,18 +85,8 @@ def _boxes(ax: Axes, times: Sequence[pd.Series], colour: str) -> None:
             place = ax.get_xaxis_transform()
             ax.text(position, 0.5, "none solved", transform=place, rotation=90, ha="center")
             continue
-        ax.boxplot(
-            each.clip(lower=1),  # a first tree that is already right has no place on a log axis
-            positions=[position],
-            widths=0.55,
-            whis=(0, 100),
-            showmeans=True,
-            patch_artist=True,
-            manage_ticks=False,
-            boxprops={"facecolor": (colour, 0.45)},
-            medianprops={"color": style.INK},
-            meanprops={"marker": "x", "markeredgecolor": style.INK, "markeredgewidth": 1.4},
-        )
+        # A first tree that is already right has no place on a logarithmic axis.
+        style.box(ax, each.clip(lower=1), position, colour)
 
 
 def _size_axis(ax: Axes, sizes: Sequence[int], label: str) -> None:

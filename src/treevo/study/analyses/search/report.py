@@ -4,9 +4,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from treevo.study import text
-from treevo.study.analyses.operators.verdicts import verdict_table
 from treevo.study.analyses.search import figures, measures, published
 from treevo.study.analyses.search.claims import CLAIMS
+from treevo.study.claims import verdict_table
 from treevo.study.study import Study
 
 

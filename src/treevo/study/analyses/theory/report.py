@@ -5,13 +5,12 @@ from collections.abc import Callable
 import pandas as pd
 
 from treevo.study import text
-from treevo.study.analyses.operators.verdicts import verdict_table
 from treevo.study.analyses.search import measures as search
 from treevo.study.analyses.search import published as paper
 from treevo.study.analyses.search.report import generations_table, success_table
 from treevo.study.analyses.theory import measures
 from treevo.study.analyses.theory.claims import CLAIMS
-from treevo.study.claims import Verdict
+from treevo.study.claims import Verdict, verdict_table
 from treevo.study.study import Study
 
 HEADINGS = {
