@@ -21,5 +21,6 @@ hardness: {instances: 20, repeats: 3}
 generalisation: {variables: 6, depths: [1, 3], training_rows: [16, 32], repeats: 4}
 scaling: {rows: [100, 1000, 10000], repeats: 1}
 learners:
+  Pareto: {parameters: {effort: 0.1}}
   semantic GP: {parameters: {max_generations: 20000}}
   random forest: {parameters: {n_estimators: 20}}

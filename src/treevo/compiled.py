@@ -69,7 +69,7 @@ def _popcount_plain(word: np.uint64) -> int:
     return int(word).bit_count()
 
 
-popcount: Callable[[Any], int] = (
+popcount: Any = (
     _popcount_plain if numba.config.DISABLE_JIT else _popcount_instruction  # type: ignore[attr-defined]
 )
 

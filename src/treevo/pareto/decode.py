@@ -22,14 +22,14 @@ class Decoder:
     ) -> None:
         self._sample, self._weights = sample, weights
         self._features, self._centring = features, centring
-        tables = [bins.group_of if isinstance(bins, Groups) else [] for bins in features]
+        tables = [bins.group_of if isinstance(bins, Groups) else np.zeros(0) for bins in features]
         sizes = np.array([len(table) for table in tables], np.intp)
         self._cells = Cells(
             np.ascontiguousarray(sample.training.matrix.T),
             sample.training.labels,
             np.array([bins.column for bins in features], np.intp),
             np.where(sizes, sizes.cumsum() - sizes, -1),
-            np.concatenate([[], *tables]).astype(np.intp),
+            np.concatenate(tables).astype(np.intp),
         )
 
     def load_kernels(self) -> None:
@@ -58,17 +58,14 @@ class Decoder:
             small, large = sorted((node + 1, node + 1 + nodes[node + 1][2]), key=total.item)
             if not rows[small]:
                 return build(large)
-            (branch, otherwise), errors, prices = zip(build(small), build(large), strict=True)
-            if _same_class(branch, otherwise):
+            branch, otherwise = build(small), build(large)
+            if _same_class(branch[0], otherwise[0]):
                 return leaf(node)
             low = (small == node + 1) == (code >= 0)
             bins = self._features[feature]
             test = _test(bins, float(cuts[node]), low, int(groups[small]))
-            return (
-                Split(bins.column, ((test, branch),), otherwise),
-                sum(errors),
-                price + sum(prices),
-            )
+            split = Split(bins.column, ((test, branch[0]),), otherwise[0])
+            return split, branch[1] + otherwise[1], price + branch[2] + otherwise[2]
 
         root, errors, price = build(0)
         return Point(training.tree(root), float(errors / total[0]), price)

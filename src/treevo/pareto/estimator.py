@@ -12,6 +12,7 @@ from treevo.estimator import Training, TreeClassifier
 from treevo.pareto.ablation import Parts
 from treevo.pareto.front import importances
 from treevo.pareto.learner import learn
+from treevo.pareto.search import Limits
 from treevo.pareto.workers import Workers
 from treevo.schema import Matrix
 from treevo.tree import Leaf
@@ -36,6 +37,8 @@ class ParetoTreeClassifier(TreeClassifier):
         The most tests between the root and a leaf.
     class_weight : dict, "balanced" or None
         A weight for the rows of each class. "balanced" gives all classes the same total weight.
+    effort : float
+        Multiplies the number of offspring, and so the time. More finds better large trees.
     n_jobs : int or None
         Threads, or -1 for one on each core. They do not change the trees.
     verbose : bool
@@ -59,6 +62,7 @@ class ParetoTreeClassifier(TreeClassifier):
         "random_state": ["random_state"],
         "max_depth": [Interval(Integral, 1, None, closed="left"), None],
         "class_weight": [dict, StrOptions({"balanced"}), None],
+        "effort": [Interval(Real, 0, 1e4, closed="right")],
         "n_jobs": [
             Interval(Integral, 1, None, closed="left"),
             Interval(Integral, None, -1, closed="right"),
@@ -66,7 +70,7 @@ class ParetoTreeClassifier(TreeClassifier):
         ],
         "verbose": ["verbose"],
     }
-    _parts: ClassVar[Parts] = Parts()
+    _parts = Parts()
 
     def __init__(
         self,
@@ -76,6 +80,7 @@ class ParetoTreeClassifier(TreeClassifier):
         *,
         max_depth: int | None = None,
         class_weight: dict[Any, float] | str | None = None,
+        effort: float = 1.0,
         n_jobs: int | None = None,
         verbose: bool = False,
     ) -> None:
@@ -84,6 +89,7 @@ class ParetoTreeClassifier(TreeClassifier):
         self.random_state = random_state
         self.max_depth = max_depth
         self.class_weight = class_weight
+        self.effort = effort
         self.n_jobs = n_jobs
         self.verbose = verbose
 
@@ -93,7 +99,7 @@ class ParetoTreeClassifier(TreeClassifier):
         with Workers(effective_n_jobs(self.n_jobs), self.max_time, bool(self.verbose)) as workers:
             training = self._start_fit(X, y)
             weights = self._weights(training, sample_weight)
-            limits = self.max_leaves, self.max_depth
+            limits = Limits(self.max_leaves, self.max_depth, self.effort)
             front, chosen = learn(
                 training, weights, self._parts, limits, self._generator(), workers
             )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,7 +31,7 @@ def undominated(points: Iterable[Point]) -> list[Point]:
 
 def importances(tree: Tree, training: Training, weights: Matrix) -> Matrix:
     """Each column's share of the Gini impurity that the tree removes, as in scikit-learn."""
-    masses = {
+    masses: dict[int, Any] = {
         id(node): np.bincount(training.labels[rows], weights[rows], len(training.classes))
         for node, rows in tree._route(training.matrix)
         if isinstance(node, Leaf)
@@ -43,7 +43,10 @@ def importances(tree: Tree, training: Training, weights: Matrix) -> Matrix:
         removed[split.column] += max(0.0, _gini(whole) - sum(map(_gini, sides)))
         return whole
 
-    tree._fold(lambda leaf: masses[id(leaf)], at_split)
+    def at_leaf(leaf: Leaf) -> Matrix:
+        return masses[id(leaf)]
+
+    tree._fold(at_leaf, at_split)
     return removed / (removed.sum() or 1)
 
 

@@ -42,7 +42,7 @@ class Rules(NamedTuple):
     max_depth: int
     window: int  # the most slots that one scan reads
     subsets: bool
-    retesting: bool
+    exact: bool  # whether a new split gets the best test, or a random one
     moves: NDArray[np.intp]  # drawn from uniformly
 
 

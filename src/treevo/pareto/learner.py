@@ -7,7 +7,7 @@ from treevo.pareto.ablation import Parts
 from treevo.pareto.bins import Cuts, Groups
 from treevo.pareto.decode import Decoder
 from treevo.pareto.front import Point, undominated
-from treevo.pareto.search import Search
+from treevo.pareto.search import Limits, Search
 from treevo.pareto.size import Description
 from treevo.pareto.table import Bits, Sample
 from treevo.pareto.workers import Workers
@@ -19,11 +19,11 @@ def learn(
     training: Training,
     weights: Matrix,
     parts: Parts,
-    limits: tuple[int | None, int | None],
+    limits: Limits,
     rng: np.random.Generator,
     workers: Workers,
 ) -> tuple[list[Point], Point]:
-    """The front, and its chosen point. `limits` are on leaves and on depth."""
+    """The front, and its chosen point."""
     sample = Sample(training, weights, rng)
     workers.allow(0.4)
     features, answers = _bin(sample, rng, workers)

@@ -1,5 +1,7 @@
 """The schedule of the search: islands that evolve apart, and then pool their best trees."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from treevo.pareto.ablation import Parts
@@ -10,12 +12,18 @@ from treevo.pareto.table import Indices, Table
 from treevo.pareto.workers import Workers
 
 ROUNDS, ROUNDS_APART = 12, 4  # after those, groups of islands double in size every other round
-OFFSPRING = 80_000  # in one fit, on a small table
+OFFSPRING = 150_000  # in one fit, on a small table
 SEEDS = 4  # greedy attempts at each size
 FIRST_LEAVES = 32
 HEADROOM = 8  # leaves past the limit, since the best trees are often prunings of larger ones
 MAX_LEAVES = 512
 DEFAULT_LEAVES = 128
+
+
+class Limits(NamedTuple):
+    leaves: int | None
+    depth: int | None
+    effort: float
 
 
 class Search:
@@ -25,11 +33,11 @@ class Search:
         self,
         table: Table,
         parts: Parts,
-        limits: tuple[int | None, int | None],
+        limits: Limits,
         description: Description,
         rng: np.random.Generator,
     ) -> None:
-        max_leaves, max_depth = limits
+        max_leaves, max_depth, self._effort = limits
         wanted = min(max_leaves or max(DEFAULT_LEAVES, 2 * description.classes), MAX_LEAVES)
         possible = min(description.rows, 2 ** min(max_depth or 30, 30))
         self._wanted, self._most = int(wanted), int(min(wanted + HEADROOM, possible))
@@ -68,7 +76,7 @@ class Search:
         """An island's offspring in one round: fewer where each costs more."""
         slots, words = self._table.by_slot.shape
         cost = words * (min(slots, self._rules.window) + 4 * FIRST_LEAVES)
-        share = min(1, 3000 / cost) ** (1 / 3)
+        share = self._effort * min(1, 3000 / cost) ** (1 / 3)
         return int(OFFSPRING * share / self._islands / ROUNDS) * self._parts.evolution
 
     def _seed(self, smallest: int, workers: Workers) -> None:
@@ -112,7 +120,8 @@ class Search:
 
 
 def _rules(table: Table, parts: Parts, max_leaves: int, max_depth: int) -> Rules:
-    odds = [2, 1, 2 * parts.crossover, parts.regrowth, 2 * parts.lifting, 1]  # as in `variation`
+    # In the order of the moves in `variation`.
+    odds = [2, 1, 2 * parts.crossover, parts.regrowth, 2 * parts.lifting, parts.mutation]
     return Rules(
         impurity=0.02 * parts.impurity,
         rows_per_nat=0.2 * parts.prices,
@@ -120,6 +129,6 @@ def _rules(table: Table, parts: Parts, max_leaves: int, max_depth: int) -> Rules
         max_depth=int(max_depth),
         window=2048,
         subsets=parts.subsets,
-        retesting=parts.retesting,
+        exact=parts.exactness,
         moves=np.repeat(np.arange(len(odds)), odds),
     )

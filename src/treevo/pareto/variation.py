@@ -3,6 +3,7 @@
 import numpy as np
 
 from treevo.compiled import below, borrowing_kernel, popcount
+from treevo.pareto.best_test import set_best_test
 from treevo.pareto.genome import (
     LEAF,
     Bench,
@@ -18,7 +19,6 @@ from treevo.pareto.genome import (
     resize,
     right_child,
 )
-from treevo.pareto.retest import retest
 from treevo.pareto.table import Table
 
 INSERT, REMOVE, CROSS, REGROW, LIFT, MUTATE = range(6)
@@ -72,17 +72,6 @@ def vary(
     evaluate(table, rules, bench, node)
     drop_idle_splits(tree, spare, node)
 
-    top = node
-    if rules.retesting:
-        evaluate(table, rules, bench, node)
-        if tree[node].feature != LEAF:
-            for near in (node + 1, right_child(tree, node), node):
-                _improve(table, rules, bench, near, rng)
-        while top and rng.random() < 0.5:
-            top = _parent(tree, top)
-            _improve(table, rules, bench, top, rng)
-    drop_idle_splits(tree, spare, top)
-
 
 @borrowing_kernel
 def grow(table: Table, rules: Rules, bench: Bench, rng: np.random.Generator) -> None:
@@ -92,15 +81,6 @@ def grow(table: Table, rules: Rules, bench: Bench, rng: np.random.Generator) -> 
     _insert(table, rules, bench, leaf, rng)
     evaluate(table, rules, bench, leaf)
     drop_idle_splits(bench.tree, bench.spare, leaf)
-
-
-@borrowing_kernel
-def _improve(table: Table, rules: Rules, bench: Bench, node: int, rng: np.random.Generator) -> None:
-    start = below(rng, len(table.nominal))
-    if bench.tree[node].feature != LEAF and retest(
-        table, rules, bench, node, start, np.bool_(False)
-    ):
-        evaluate(table, rules, bench, node)
 
 
 @borrowing_kernel
@@ -123,8 +103,8 @@ def _insert(table: Table, rules: Rules, bench: Bench, node: int, rng: np.random.
     make_leaf(tree, node + 1)
     tree[node + 1].label = label
     _draw_test(table, tree, node, rng)
-    tree[node].price = 1e9  # so that any test replaces it
-    retest(table, rules, bench, node, int(tree[node].feature), rng.random() < 0.5)
+    if rules.exact:
+        set_best_test(table, rules, bench, node, rng.random() < 0.5)
 
 
 @borrowing_kernel

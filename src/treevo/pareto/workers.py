@@ -1,7 +1,7 @@
 """The threads, the clock and the progress bar of one fit."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from math import inf
 from time import monotonic
@@ -45,7 +45,12 @@ class Workers:
         return monotonic() >= self._stage_end
 
     def map(self, task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        return list(self._pool.map(task, items) if self._pool else map(task, items))
+        if not self._pool:
+            return list(map(task, items))
+        futures = [self._pool.submit(task, item) for item in items]
+        while wait(futures, 0.1).not_done:  # on some systems an endless wait is deaf to Ctrl-C
+            pass
+        return [future.result() for future in futures]
 
     def progress(self, rounds: range) -> Iterable[int]:
         return tqdm(rounds, desc="Evolving", unit="round") if self._verbose else rounds

@@ -121,7 +121,7 @@ class Study:
 
 def _rough_fit_seconds(learner: Learner) -> float:
     if learner.import_path != GP:
-        return 0.25
+        return 0.4 if "Pareto" in learner.import_path else 0.1
     settings = learner.build(0).get_params()
     per_tree = {"full": 1e-7, "lazy": 3e-7, "rowwise": 8e-7}[settings["evaluation"]]
     return 0.01 + per_tree * settings["population_size"] * settings["generations"]

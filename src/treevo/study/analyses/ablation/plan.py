@@ -1,10 +1,11 @@
 """The Pareto learner on the shared folds: whole, and without each part of its search."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from itertools import product
 
-from treevo.pareto.ablation import ABLATIONS, without
+from treevo.pareto.ablation import ABLATIONS
 from treevo.study.analyses import Analysis
+from treevo.study.analyses.ablation.experiments import ablate
 from treevo.study.analyses.comparison.plan import learners_of
 from treevo.study.learners import Learner
 from treevo.study.runs import Run
@@ -20,11 +21,11 @@ def repeats(study: Study) -> int:
 def variants(study: Study) -> Iterator[Run]:
     named = learners_of(study, "ParetoTreeClassifier")
     whole = study.learners[named[0]] if named else Learner("treevo.ParetoTreeClassifier")
-    yield from study.cross_validation(whole, repeats(study), method=WHOLE)
-    for part in ABLATIONS:
-        variant = type(without(part))
-        learner = replace(whole, import_path=f"{variant.__module__}.{variant.__name__}")
-        yield from study.cross_validation(learner, repeats(study), method=part)
+    shared = {"learner": whole, "folds": study.settings.folds, "study_seed": study.settings.seed}
+    for part, data, repeat in product([None, *ABLATIONS], study.datasets, range(repeats(study))):
+        arguments = shared | {"part": part, "data": data, "repeat": repeat}
+        seconds = study.settings.folds * 0.4 * max(1, data.n_rows / 1000) ** 0.5
+        yield Run(ablate, arguments, {"method": part or WHOLE, "dataset": data.name}, seconds)
 
 
 ANALYSIS = Analysis(

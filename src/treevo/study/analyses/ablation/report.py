@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 
 from treevo.pareto.ablation import ABLATIONS
 from treevo.study import style, text
+from treevo.study.analyses.ablation.experiments import SIZES
 from treevo.study.analyses.ablation.plan import WHOLE, repeats
 from treevo.study.analyses.comparison import differences
 from treevo.study.analyses.comparison.differences import HIGH, LOW
@@ -18,9 +19,7 @@ UNITS = {ACCURACY: "percentage points", LEAVES: "%", ERROR: "percentage points"}
 
 
 def parts() -> pd.DataFrame:
-    return pd.DataFrame(
-        {"part": name, "without it": ablation.description} for name, ablation in ABLATIONS.items()
-    )
+    return pd.DataFrame(ABLATIONS.items(), columns=["part", "without it"])
 
 
 def protocol(study: Study) -> str:
@@ -30,13 +29,14 @@ def protocol(study: Study) -> str:
         f"Every variant runs on the same {study.settings.folds} folds of "
         f"{text.counted(len(study.datasets), 'data set')} with the same seeds, and its parameters "
         f"are {source}. To save time this uses {text.counted(repeats(study), 'repeat')}, where "
-        f"the study has {study.settings.repeats}."
+        f"the study has {study.settings.repeats}. The *training error* is that of the best tree of "
+        f"each size from {SIZES[0]} to {SIZES[-1]} leaves, averaged over those sizes."
     )
 
 
 def scores(rows: pd.DataFrame) -> pd.DataFrame:
     measures = {ACCURACY: rows["accuracy"], LEAVES: rows["leaves"]}
-    table = pd.DataFrame(measures | {ERROR: 1 - rows["training_accuracy"]})
+    table = pd.DataFrame(measures | {ERROR: rows["front_error"]})
     return table.groupby(_variant(rows), sort=False).mean().reset_index()
 
 
@@ -45,7 +45,7 @@ def changes(rows: pd.DataFrame) -> pd.DataFrame:
     measures = {
         ACCURACY: 100 * rows["accuracy"],
         LEAVES: np.log(rows["leaves"]),
-        ERROR: 100 * (1 - rows["training_accuracy"]),
+        ERROR: 100 * rows["front_error"],
     }
     tables = {name: differences.against(rows.assign(**measures), name, WHOLE) for name in measures}
     sizes = ["difference", LOW, HIGH]
@@ -107,10 +107,10 @@ def headline(study: Study) -> str:
     found = effects(study.rows("ablation", "variants"))
     accuracy, leaves, error = (text.listing(found[measure][0], "none") for measure in UNITS)
     return (
-        f"Each of the {len(ABLATIONS)} parts of the Pareto learner's search was left out in turn on "
-        f"{text.counted(len(study.datasets), 'data set')}. Parts that clearly raise test accuracy: "
-        f"{accuracy}; that clearly shrink the tree: {leaves}; that clearly lower its training "
-        f"error: {error}."
+        f"Each of the {len(ABLATIONS)} parts of the Pareto learner's search was left out in turn "
+        f"on {text.counted(len(study.datasets), 'data set')}. Parts that clearly raise test "
+        f"accuracy: {accuracy}; that clearly shrink the tree: {leaves}; that clearly find better "
+        f"trees of each size: {error}."
     )
 
 

@@ -27,6 +27,9 @@ def overfits_less(rows: pd.DataFrame, readings: dict[str, pd.DataFrame]) -> Find
         f"training minus test accuracy is {gaps[LAZY]:.3f} for {LAZY} and {gaps[STANDARD]:.3f} for "
         f"{STANDARD}, a difference of {leads.lead(rows, 'gap', LAZY, STANDARD):+.3f}"
     )
+    if "accuracy" in rows:
+        gain = leads.lead(rows, "accuracy", LAZY, STANDARD)
+        measured += f"; its test accuracy is {leads.in_words(gain)}"
     return _ordering(rows, readings, "gap", (STANDARD, LAZY), measured)
 
 

@@ -1,5 +1,7 @@
 """Figures 2 to 4: where the time goes, how many evaluations are made, and the weights."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -11,7 +13,7 @@ from treevo.study.analyses.cost.plan import BIT_SETS, LAZY, ROW_BY_ROW, STANDARD
 from treevo.study.study import Study
 
 POPULATIONS = np.arange(min(plan.POPULATIONS), max(plan.POPULATIONS) + 1)
-LOOKS = {
+LOOKS: dict[int, dict[str, Any]] = {
     size: {"color": colour, "marker": marker}
     for size, colour, marker in zip(
         published.LAZY_EVALUATIONS, (style.GREEN, style.ORANGE, style.VERMILION), "sD^", strict=True
@@ -27,14 +29,14 @@ def operator_shares(study: Study) -> Figure:
     ):
         shares = measures.shares(rows, method).mean()
         bars = axes.barh(shares.index, shares, 0.6, color=colour)
-        axes.bar_label(bars, [f"{share:.1%}" for share in shares], padding=12)
+        axes.bar_label(bars, [f"{share:.1%}" for share in shares], padding=4)
         axes.set(title=f"Evaluated {'by ' * (method == BIT_SETS)}{method}", xlim=(0, 1.18))
         axes.set(xlabel="share of the loop's CPU time", xticks=np.linspace(0, 1, 5))
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(False, axis="y")
     label = f"published, on {published.DATASET}: {published.EVALUATION_SHARE:.0%}"
-    panels[0].plot(published.EVALUATION_SHARE, 0, label=label, **style.PUBLISHED)
-    panels[0].legend(loc="lower right")
+    panels[0].plot(published.EVALUATION_SHARE, -0.5, label=label, **style.PUBLISHED)
+    figure.legend(loc="outside upper right")
     panels[0].invert_yaxis()
     return figure
 
@@ -55,7 +57,12 @@ def evaluations(study: Study) -> Figure:
 
 def _counts(study: Study, axes: Axes) -> None:
     table = report.evaluations(study)
-    standard = (STANDARD, 2, "standard GP", {"color": style.BLUE, "marker": "o"})
+    standard: tuple[str, int, str, dict[str, Any]] = (
+        STANDARD,
+        2,
+        "standard GP",
+        {"color": style.BLUE, "marker": "o"},
+    )
     lazy = [(LAZY, size, f"lazy, tournaments of {size}", look) for size, look in LOOKS.items()]
     for method, size, label, look in (standard, *reversed(lazy)):
         own = table[(table["method"] == method) & (table["tournament"] == size)]

@@ -57,7 +57,7 @@ def counts(study: Study) -> Iterator[Run]:
     for size in published.LAZY_EVALUATIONS:
         lazy = {"evaluation": "lazy", "lazy_instances": published.LAST_FACTOR}
         methods += [(LAZY, size, lazy), (NO_GROWTH, size, lazy | {"tie_rounds": 0})]
-    repeats = study.sweep_repeats
+    repeats = study.settings.repeats
     for method, size, changes in methods:
         for population in POPULATIONS:
             elite = min(study.gp().build(0).elite_size, population - 1)

@@ -18,7 +18,8 @@ def protocol(study: Study) -> str:
     return (
         f"We clock each operator in {text.counted(study.settings.cost.runs, 'run')} on "
         f"{rows['rows'].iloc[0]:,} training rows of {text.markdown(plan.dataset(study).name)}, "
-        f"with {model.population_size:,} trees for {text.counted(model.generations, 'generation')}. "
+        f"with {model.population_size:,} trees for "
+        f"{text.counted(model.generations, 'generation')}. "
     ) + (
         f"**This is not the paper's experiment** ({text.markdown(differs)})."
         if differs
@@ -53,8 +54,8 @@ def about_times(study: Study) -> str:
     return (
         f"Row by row, evaluation takes {slow:.1%} of the loop. By bit sets it takes {fast:.1%}, "
         f"and the whole loop takes {seconds[BIT_SETS] / seconds[ROW_BY_ROW]:.0%} as long. The "
-        f"final trees have {text.number(rows['nodes'].mean())} nodes on average; the larger the "
-        "trees, the more each evaluation costs."
+        f"mean number of nodes in a final tree is {text.number(rows['nodes'].mean())}; the larger "
+        "the trees, the more each evaluation costs."
     )
 
 
@@ -113,11 +114,7 @@ def about_weights(study: Study) -> str:
     runs, last = measures.weight_summary(rows), rows[rows["generation"] == rows["generation"].max()]
     correlation = statistics.mean(runs["correlation"].dropna())
     picked = last.loc[last["majority"], "picks"].sum() / last["picks"].sum()
-    linked = (
-        ""
-        if np.isnan(correlation.value)
-        else f"Picks correlate with weights at {correlation:.3f}. "
-    )
+    linked = f"Picks correlate with weights at {correlation:.3f}. " * int(correlation.value >= -1)
     return (
         f"The figure shows the first of {text.counted(len(runs), 'run')} with samples of "
         f"{max(study.settings.lazy.instances)}, and the table covers them all. {linked}The "
@@ -135,8 +132,8 @@ def headline(study: Study) -> str:
     return (
         f"On {text.markdown(plan.dataset(study).name)}, evaluating row by row takes "
         f"{_evaluation_share(study, ROW_BY_ROW).value:.0%} of the evolution loop's time. With "
-        f"tournaments and samples of two, lazy evaluation makes {table[LAZY] / table[STANDARD]:.1%} "
-        "of standard GP's evaluations."
+        f"tournaments and samples of two, lazy evaluation makes "
+        f"{table[LAZY] / table[STANDARD]:.1%} of standard GP's evaluations."
     )
 
 

@@ -73,8 +73,8 @@ def figure_6(study: Study) -> Figure:
     printed = table["published share"].where(table["method"] == published.BEST)
     if printed.notna().any():
         label = f"published: {published.TIME_SHARE:.1%}"
-        share.plot(printed, range(len(table)), label=label, **style.PUBLISHED)
-        share.legend(loc="center right")
+        share.plot(printed, np.arange(len(table)) - 0.42, label=label, **style.PUBLISHED)
+        figure.legend(loc="outside upper right")
     clock.set(xlabel="CPU time of a run (ms), with 99% interval", xlim=0)
     share.set(xlabel="share of the row-by-row time", xlim=0)
     share.xaxis.set_major_formatter(PercentFormatter(1))

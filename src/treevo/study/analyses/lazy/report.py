@@ -6,9 +6,8 @@ import pandas as pd
 from treevo.study import paired, text
 from treevo.study.analyses.lazy import plan, pooled, published
 from treevo.study.analyses.lazy.claims import CLAIMS, NAMES
-from treevo.study.analyses.lazy.plan import ROW_BY_ROW, STANDARD
+from treevo.study.analyses.lazy.plan import MAJORITY, ROW_BY_ROW, STANDARD
 from treevo.study.claims import verdict_table
-from treevo.study.statistics import ALPHA
 from treevo.study.study import Study
 
 POOLED = "all data sets"
@@ -16,11 +15,13 @@ POOLED = "all data sets"
 
 def scored(study: Study) -> pd.DataFrame:
     """The runs of each method and of the baseline. Row by row repeats standard GP's trees."""
-    return study.rows("lazy", "fits").query("method != @ROW_BY_ROW")
+    rows = study.rows("lazy", "fits")
+    return rows[rows["method"] != ROW_BY_ROW]
 
 
 def compared(study: Study) -> pd.DataFrame:
-    return scored(study).query("method != @MAJORITY")
+    rows = scored(study)
+    return rows[rows["method"] != MAJORITY]
 
 
 def protocol(study: Study) -> str:
@@ -29,9 +30,9 @@ def protocol(study: Study) -> str:
     return (
         f"Each method makes {runs:,} runs: {text.counted(len(study.datasets), 'data set')} × "
         f"{settings.folds} folds × {text.counted(settings.repeats, 'seed')}. A run evolves "
-        f"{model.population_size:,} trees for {text.counted(model.generations, 'generation')}, with "
-        f"tournaments of {model.tournament_size} and a penalty of {model.node_penalty:g} for each "
-        f"node. The lazy samples hold {text.listing(sorted(settings.lazy.instances))} rows. "
+        f"{model.population_size:,} trees for {text.counted(model.generations, 'generation')}, "
+        f"with tournaments of {model.tournament_size} and a penalty of {model.node_penalty:g} for "
+        f"each node. The lazy samples hold {text.listing(sorted(settings.lazy.instances))} rows. "
     ) + (
         f"**This is not the paper's experiment** ({text.markdown(differs)}), so published values "
         "are shown only for orientation."
@@ -55,7 +56,7 @@ def pooled_scores(study: Study) -> pd.DataFrame:
 
 
 def _scores(rows: pd.DataFrame, cell: tuple[str, str]) -> dict[str, float]:
-    line = {}
+    line: dict[str, float] = {}
     for measure, name in NAMES.items():
         mean = pooled.mean(rows.groupby(["dataset", "fold"])[measure].mean())
         printed = published.SCORES[measure] if cell == (POOLED, published.BEST) else np.nan
@@ -109,16 +110,19 @@ def about_paired_tests(study: Study) -> str:
     if len(study.datasets) == 1:
         return "With one data set there is nothing to pair over, so this table only describes."
     table = paired_tests(study)
-    significant = table[table["Holm p"] < ALPHA]
-    found = text.listing(
-        f"{method} is {'ahead' if effect > 0 else 'behind'} in {measure}"
-        for measure, method, effect in significant[["measure", "method", "effect size"]].to_numpy()
+    lines = [
+        f"- In {row['measure']}, {row['method']} beats standard GP on {row['wins']} and loses on "
+        f"{row['losses']} of {len(study.datasets)} data sets ({text.p_value(row['Holm p'])} after "
+        "Holm's correction)."
+        for _, row in table.iterrows()
+    ]
+    untied = int((table["wins"] + table["losses"]).max())
+    least = min(1.0, len(study.settings.lazy.instances) * 2.0 ** (1 - untied))
+    note = (
+        f"Ties do not count, and with {text.counted(untied, 'untied data set')} that p-value "
+        f"cannot fall below {least:.2g}, however large the differences are."
     )
-    return f"At the {ALPHA:.0%} level, after Holm's correction, " + (
-        f"{found}. Any other difference from standard GP could be the luck of the data sets."
-        if len(significant)
-        else "no lazy setting differs from standard GP."
-    )
+    return "\n".join([*lines, "", note])
 
 
 def times(study: Study) -> pd.DataFrame:
@@ -169,9 +173,9 @@ def headline(study: Study) -> str:
     lazy, standard = scores.loc[largest], scores.loc[STANDARD]
     shares = times(study)["share of time"]
     return (
-        f"With samples of {max(study.settings.lazy.instances)}, lazy evaluation reaches an accuracy "
-        f"of {lazy['accuracy']:.3f} and an F-score of {lazy['F-score']:.3f}, where standard GP "
-        f"reaches {standard['accuracy']:.3f} and {standard['F-score']:.3f}. It takes "
-        f"{shares.iloc[-1]:.0%} of the time of standard GP evaluated row by row; by bit sets, "
-        f"standard GP takes {shares.iloc[1]:.0%}."
+        f"With samples of {max(study.settings.lazy.instances)}, lazy evaluation reaches an "
+        f"accuracy of {lazy['accuracy']:.3f} and an F-score of {lazy['F-score']:.3f}, where "
+        f"standard GP reaches {standard['accuracy']:.3f} and {standard['F-score']:.3f}. "
+        f"It takes {shares.iloc[-1]:.0%} of the time of standard GP evaluated row by row; by bit "
+        f"sets, standard GP takes {shares.iloc[1]:.0%}."
     )

@@ -47,7 +47,7 @@ def success_rates(by_title: Mapping[str, pd.DataFrame]) -> Figure:
     first = next(iter(by_title.values()))
     mutations, sizes = list(first.mutation.unique()), sorted(first.n.unique())
     figure, grid = style.subplots(1, len(mutations), 3.3, sharey=True, squeeze=False)
-    legend = {}
+    legend: dict[str, Any] = {}
     for ax, mutation in zip(grid[0], mutations, strict=True):
         for at, (title, rows) in enumerate(by_title.items()):
             rates = [measures.success(measures.runs_of(rows, mutation, n)) for n in sizes]

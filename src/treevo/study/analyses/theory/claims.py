@@ -83,11 +83,9 @@ def theorem_5(trees: pd.DataFrame) -> Finding:
 
 def corollary_1(trees: pd.DataFrame) -> Finding:
     trees = trees[(trees.mutation == "msbm") & (trees.generations > 0)]
-    trees = trees.assign(bound=trees.n * trees.generations, nodes=10**trees.log_expanded)
-    means = trees.groupby(["ties", "n"])[["bound", "nodes"]].mean()
+    largest = ((10**trees.log_expanded - 1) / (trees.n * trees.generations)).max()
     return Finding(
-        f"at most {(trees.nodes / trees.bound).max():.2f}·n·generations nodes, in {len(trees)} trees",
-        verdict(all(stays_bounded(each.bound, each.nodes) for _, each in means.groupby("ties"))),
+        f"at most {largest:.2f}·n·generations nodes, in {len(trees)} trees", verdict(largest <= 2)
     )
 
 
@@ -244,7 +242,8 @@ CLAIMS = (
         "corollary-1",
         "Corollary 1: polynomially many generations of MSBM give a tree of polynomial size",
         "polynomial",
-        f"Under both rules for ties, the ratio of the mean final size to n·generations {BOUNDED}",
+        "Under both rules for ties, no final tree has gained more than 2·n·generations nodes. The "
+        "constant is Theorem 5's: each of at most n new tests adds a split and a leaf.",
         "growth",
         corollary_1,
     ),

@@ -58,7 +58,7 @@ def block_success_finding(study: Study) -> str:
     printed, proof, pairs = (measures.fits(settings, f) for f in ("printed", "proof", "pairs"))
     return (
         f"Of {text.counted(len(settings), 'setting')} with b ≥ 10τ, an exact test finds that the "
-        f"printed formula fits {printed}, the proof's fits {proof}, and counting pairs fits {pairs}."
+        f"printed formula fits {printed}, the proof's fits {proof}, and pair-counting fits {pairs}."
     )
 
 

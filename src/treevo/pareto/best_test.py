@@ -1,4 +1,4 @@
-"""The exact move: the best test for one split, given the subtrees beneath it.
+"""The best test for one split, given the subtrees beneath it.
 
 Only rows that just one of the two subtrees gets right matter, and each votes for that side. The
 votes add up, so one pass finds the best cut, side for empty cells, or subset of categories.
@@ -10,12 +10,10 @@ from treevo.compiled import borrowing_kernel, popcount
 from treevo.pareto.genome import LEAF, Bench, Rules, apply_test, price_of, right_child
 from treevo.pareto.table import Table
 
-Flag = bool | np.bool_
-
 
 @borrowing_kernel
-def retest(table: Table, rules: Rules, bench: Bench, node: int, start: int, balanced: Flag) -> bool:
-    """Give a split the best test in a window of features from `start`. Return whether it changed.
+def set_best_test(table: Table, rules: Rules, bench: Bench, node: int, balanced: bool) -> None:
+    """Give a split the best test in a window of features around the one that it has.
 
     `balanced` gives both sides the same total vote, which finds splits that pay only further down.
     """
@@ -23,8 +21,7 @@ def retest(table: Table, rules: Rules, bench: Bench, node: int, start: int, bala
     _mark_correct(table, bench, node)
     reach = bench.reach[node]
     left, right = bench.correct[node + 1], bench.correct[right_child(tree, node)]
-    for_left = for_right = kept_left = kept_right = 0.0
-    apply_test(table, int(tree[node].feature), int(tree[node].code), bench.passing)
+    for_left = for_right = 0.0
     for word in range(len(reach)):
         left[word], right[word] = (
             reach[word] & left[word] & ~right[word],
@@ -32,13 +29,12 @@ def retest(table: Table, rules: Rules, bench: Bench, node: int, start: int, bala
         )
         for_left += table.weight[word] * popcount(left[word])
         for_right += table.weight[word] * popcount(right[word])
-        kept_left += table.weight[word] * popcount(left[word] & bench.passing[word])
-        kept_right += table.weight[word] * popcount(right[word] & bench.passing[word])
     if not for_left or not for_right:
-        return False
+        return
     against = for_left / for_right if balanced else 1.0
     total = for_left - against * for_right
 
+    start = int(tree[node].feature)
     first, end = start, start + 1
     features = len(table.nominal)
     while end < features and table.first_slot[end + 1] - table.first_slot[first] <= rules.window:
@@ -57,8 +53,7 @@ def retest(table: Table, rules: Rules, bench: Bench, node: int, start: int, bala
                 for slot in range(len(votes)):
                     votes[slot] += weight * np.float32(np.int32(popcount(answers[slot] & voters)))
 
-    best = kept_left - against * kept_right - rules.rows_per_nat * tree[node].price + 1e-3
-    changed = False
+    best = -np.inf
     for step in range(end - first):
         feature = first + (start - first + step) % (end - first)  # so that ties fall at random
         votes = gain[table.first_slot[feature] : table.first_slot[feature + 1]]
@@ -68,9 +63,7 @@ def retest(table: Table, rules: Rules, bench: Bench, node: int, start: int, bala
             won, code = _best_cut(votes, total, table.gaps[feature])
         won -= rules.rows_per_nat * price_of(table, feature, code)
         if won > best:
-            best, changed = won, True
-            tree[node].feature, tree[node].code = feature, code
-    return changed
+            best, tree[node].feature, tree[node].code = won, feature, code
 
 
 @borrowing_kernel
@@ -89,7 +82,7 @@ def _mark_correct(table: Table, bench: Bench, top: int) -> None:
 
 
 @borrowing_kernel
-def _best_cut(votes: np.ndarray, total: float, gaps: Flag) -> tuple[float, int]:
+def _best_cut(votes: np.ndarray, total: float, gaps: bool | np.bool_) -> tuple[float, int]:
     """The most votes that a test can send left, and its code. `votes` are those below each cut."""
     high = low = votes[0]
     highest = lowest = 0

@@ -1,0 +1,86 @@
+"""ParetoTreeClassifier against a random forest, pruned CART and, if Weka is installed, J48.
+
+    python benchmarks/pareto_peers.py FOLDER_OF_ARFF_FILES
+
+All share scikit-learn's StratifiedKFold(5, shuffle=True, random_state=0). Times are CPU seconds of
+a fit on one core; only the Pareto learner's include encoding. Exits with 1 if a target is missed.
+"""
+
+import argparse
+import re
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import arff
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
+from sklearn.tree import DecisionTreeClassifier
+
+from treevo import ParetoTreeClassifier, read_table
+
+SEEDS = (0, 1, 2)
+WEKA = Path("/usr/share/java/weka.jar")  # Debian's `weka`
+ALPHAS = {"ccp_alpha": [0.05, 0.02, 0.01, 0.005, 0.002, 0.001, 0.0]}
+LEAST_ACCURACY, MOST_LEAVES, MOST_TIME = 0.817, 17, 4
+
+
+def scores(path: Path) -> list[tuple[str, str, float, float, float]]:
+    X, classes = read_table(path)
+    y, numeric, rows = classes.astype(str).to_numpy(), pd.get_dummies(X).astype(float), []
+    for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(X, y):
+        for seed in SEEDS:
+            inner = KFold(5, shuffle=True, random_state=seed)
+            cart = GridSearchCV(DecisionTreeClassifier(random_state=seed), ALPHAS, cv=inner)
+            for name, model, table in (
+                ("Pareto", ParetoTreeClassifier(random_state=seed), X),
+                ("forest", RandomForestClassifier(100, random_state=seed), numeric),
+                ("pruned CART", cart, numeric),
+            ):
+                start = time.process_time()
+                model.fit(table.iloc[train], y[train])
+                seconds = time.process_time() - start
+                tree = getattr(getattr(model, "best_estimator_", model), "tree_", None)
+                accuracy = model.score(table.iloc[test], y[test])
+                rows.append((path.stem, name, accuracy, tree.n_leaves if tree else np.nan, seconds))
+        if WEKA.exists():
+            rows.append((path.stem, "J48", *j48(path, train, test), np.nan))
+    return rows
+
+
+def j48(path: Path, train: np.ndarray, test: np.ndarray) -> tuple[float, float]:
+    """Weka's test accuracy and leaves, at its defaults."""
+    content = arff.loads(path.read_text())
+    command = ["java", "-cp", str(WEKA), "weka.classifiers.trees.J48"]
+    with tempfile.TemporaryDirectory() as folder:
+        for flag, name, rows in (("-t", "train", train), ("-T", "test", test)):
+            part = Path(folder, f"{name}.arff")
+            part.write_text(arff.dumps(content | {"data": [content["data"][row] for row in rows]}))
+            command += [flag, str(part)]
+        output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    right = re.findall(r"\nCorrectly Classified Instances\s+(\d+)", output)[-1]
+    return int(right) / len(test), int(re.findall(r"Number of Leaves\s*:\s*(\d+)", output)[0])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path, help="holds the ten data sets as ARFF files")
+    folder = parser.parse_args().folder
+    if not (paths := sorted(folder.glob("*.arff"))):
+        parser.error(f"{folder} holds no ARFF file")
+    ParetoTreeClassifier().fit([[0], [1]], [0, 1])  # compile before timing
+    columns = ["data set", "learner", "accuracy", "leaves", "seconds"]
+    rows = pd.DataFrame([row for path in paths for row in scores(path)], columns=columns)
+    print(rows.pivot_table(["accuracy", "leaves"], "data set", "learner").round(3).to_string())
+    means = rows.groupby("learner")[columns[2:]].mean()
+    means["time / forest"] = means["seconds"] / means.loc["forest", "seconds"]
+    print(means.round(4))
+    accuracy, leaves, _, ratio = means.loc["Pareto"]
+    raise SystemExit(int(accuracy < LEAST_ACCURACY or leaves > MOST_LEAVES or ratio > MOST_TIME))
+
+
+if __name__ == "__main__":
+    main()

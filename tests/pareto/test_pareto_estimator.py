@@ -1,0 +1,197 @@
+import _thread
+from itertools import count, pairwise
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_wine
+
+from treevo import ParetoTreeClassifier
+from treevo.pareto import search, table, workers
+from treevo.pareto.ablation import ABLATIONS, Parts
+
+WINE = load_wine(return_X_y=True, as_frame=True)
+
+
+def fit(X, y, sample_weight=None, **parameters):
+    model = ParetoTreeClassifier(**{"random_state": 0, "effort": 0.05} | parameters)
+    return model.fit(X, y, sample_weight)
+
+
+def chessboard(rows, seed, squares=4):
+    X = np.random.default_rng(seed).random((rows, 8)) * squares
+    return X, X[:, :2].astype(int).sum(axis=1) % 2
+
+
+def rare_class(seed=0):
+    """Right of 0.8 a quarter of the rows are rare, and left of it none is."""
+    rng = np.random.default_rng(seed)
+    X = rng.random((1500, 2))
+    return X, np.where((X[:, 0] > 0.8) & (rng.random(1500) < 0.25), "rare", "common")
+
+
+def test_the_front_grows_in_size_and_falls_in_error_and_holds_the_chosen_tree():
+    model, (X, y) = fit(*WINE), WINE
+    errors = [np.mean(tree.predict(X) != y) for tree in model.front_]
+    assert model.front_errors_ == pytest.approx(errors)
+    assert model.front_[0].n_leaves == 1
+    assert all(one.n_leaves < other.n_leaves for one, other in pairwise(model.front_))
+    assert all(one > other for one, other in pairwise(errors))
+    assert any(tree is model.tree_ for tree in model.front_)
+
+
+@pytest.mark.parametrize("limit", [1, 2, 3, 7])
+def test_limits_hold_for_the_whole_front(limit):
+    X, y = chessboard(300, 0)
+    assert fit(X, y, max_leaves=limit).front_[-1].n_leaves == limit
+    assert max(tree.depth for tree in fit(X, y, max_depth=limit).front_) == limit
+
+
+def test_the_seed_decides_the_trees_and_threads_do_not():
+    X, y = chessboard(300, 0)
+    assert fit(X, y).front_ == fit(X, y, n_jobs=2).front_ != fit(X, y, random_state=1).front_
+
+
+def test_it_solves_a_chessboard_where_no_first_split_gains_anything():
+    model = fit(*chessboard(2000, 0), effort=1)
+    assert model.score(*chessboard(2000, 1)) >= 0.95
+    assert model.feature_importances_[:2].sum() > 0.99
+
+
+def test_noise_gets_one_leaf_and_a_tiny_flawless_split_is_kept():
+    rng = np.random.default_rng(0)
+    assert fit(rng.random((300, 5)), rng.integers(2, size=300)).tree_.n_leaves == 1
+    assert fit([[0], [1]], ["a", "b"]).predict([[0.4], [0.6]]).tolist() == ["a", "b"]
+
+
+def test_the_front_grows_past_its_first_limit_when_the_data_supports_it():
+    X = np.arange(50).repeat(40)[:, None]
+    assert fit(X, X[:, 0] % 2, effort=0.3).tree_.n_leaves > search.FIRST_LEAVES
+
+
+def test_a_narrow_class_is_found():
+    x = np.linspace(0, 1, 600)[:, None]
+    y = (x[:, 0] > 0.5) & (x[:, 0] < 0.53)
+    assert fit(x, y).score(x, y) == 1
+
+
+def test_categories_are_split_into_subsets_and_an_identifier_is_ignored():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {"id": [f"row {i}" for i in range(400)], "letter": rng.choice([*"abcdef"], 400)}
+    )
+    y = X["letter"].isin([*"ace"]) ^ (rng.random(400) < 0.1)
+    model = fit(X, y)
+    assert (model.tree_.n_leaves, model.feature_importances_.tolist()) == (2, [0, 1])
+
+
+def test_more_categories_than_bins_are_still_told_apart():
+    X = pd.DataFrame({"town": [f"town {i}" for i in range(200)] * 10})
+    y = np.tile(np.random.default_rng(0).integers(2, size=200), 10)
+    assert fit(X, y).score(X, y) > 0.98
+
+
+@pytest.mark.parametrize("empty_class", ["low", "high", "its own"])
+def test_empty_cells_go_where_training_says(empty_class):
+    X = np.array([*range(40), *[np.nan] * 20])[:, None]
+    y = ["low"] * 20 + ["high"] * 20 + [empty_class] * 20
+    model = fit(X, y)
+    assert model.score(X, y) == 1
+    assert "inf" not in model.tree_.to_text()
+
+
+def test_probabilities_are_the_class_shares_of_a_leaf():
+    X, y = [[0]] * 40 + [[1]] * 40, [0] * 36 + [1] * 44
+    assert fit(X, y).predict_proba([[0], [1]]) == pytest.approx(np.array([[0.9, 0.1], [0, 1]]))
+
+
+@pytest.mark.parametrize("class_weight", ["balanced", {"rare": 10}])
+def test_class_weights_rescue_a_rare_class(class_weight):
+    X, y = rare_class()
+    assert np.mean(fit(X, y).predict(X)[y == "rare"] == "rare") < 0.3
+    assert np.mean(fit(X, y, class_weight=class_weight).predict(X)[y == "rare"] == "rare") > 0.9
+
+
+def test_only_the_ratios_of_weights_matter_and_a_row_without_weight_does_not():
+    X, y = rare_class()
+    weights = np.where(y == "rare", 8.0, 1.0) * (np.arange(1500) < 1000)
+    kept = fit(X[:1000], y[:1000], weights[:1000])
+    assert fit(X, y, weights * 2.0**300).front_ == kept.front_
+    assert kept.tree_.n_leaves > 1
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"max_leaves": 0}, "max_leaves"),
+        ({"max_time": -1}, "max_time"),
+        ({"class_weight": {"rear": 2}}, "rear"),
+        ({"class_weight": {"rare": -1}}, "from 0 up"),
+        ({"class_weight": {"rare": 0, "common": 0}}, "weight is zero"),
+        ({"sample_weight": [-1] * 1500}, "[Nn]egative"),
+    ],
+)
+def test_bad_settings_are_named(parameters, message):
+    with pytest.raises(ValueError, match=message):
+        fit(*rare_class(), **parameters)
+
+
+def test_on_large_data_the_search_samples_but_the_leaves_count_every_row(monkeypatch):
+    monkeypatch.setattr(table, "MAX_ROWS", 256)
+    X, y = chessboard(3000, 0, squares=2)
+    X = pd.DataFrame(X).assign(
+        rare=np.where(np.arange(3000) % 700, "usual", np.arange(3000).astype(str))
+    )
+    model = fit(X, y, effort=0.3)
+    assert model.front_errors_ == pytest.approx([np.mean(t.predict(X) != y) for t in model.front_])
+    assert model.score(X, y) > 0.95
+
+
+@pytest.mark.parametrize("ticks", [1e-9, 30, 300])
+def test_a_time_limit_ends_the_fit_with_the_best_so_far(monkeypatch, ticks):
+    clock = count()
+    monkeypatch.setattr(workers, "monotonic", lambda: next(clock))
+    model = fit(*WINE, max_time=ticks, effort=100)
+    assert next(clock) < ticks + 100
+    assert model.score(*WINE) > (0.9 if ticks > 100 else 0.39)
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_ctrl_c_ends_the_search_and_leaves_no_tree(monkeypatch, n_jobs):
+    calls, breed = count(), search.breed
+
+    def interrupting(*arguments):
+        if next(calls) == 10:
+            _thread.interrupt_main()
+        breed(*arguments)
+
+    monkeypatch.setattr(search, "breed", interrupting)
+    model = ParetoTreeClassifier(n_jobs=n_jobs, effort=300)
+    with pytest.raises(KeyboardInterrupt):
+        model.fit(*WINE)
+    assert next(calls) < 1000
+    assert not hasattr(model, "tree_")
+
+
+def test_a_progress_bar_comes_only_on_request(capsys):
+    fit(*WINE)
+    assert capsys.readouterr() == ("", "")
+    fit(*WINE, verbose=True)
+    assert "100%" in capsys.readouterr().err
+
+
+def test_one_call_plots_the_front():
+    model = fit(*WINE)
+    front, chosen = model.plot_front().lines
+    assert front.get_xdata().tolist() == [tree.n_leaves for tree in model.front_]
+    assert chosen.get_xdata().tolist() == [model.tree_.n_leaves]
+
+
+@pytest.mark.parametrize("part", Parts._fields)
+def test_each_part_is_described_and_switching_it_off_changes_the_search(part):
+    X, y = chessboard(200, 0)
+    X = pd.DataFrame(X).assign(colour=np.random.default_rng(0).choice([*"abcde"], 200))
+    ablated = ParetoTreeClassifier(random_state=0, effort=0.05)
+    ablated._parts = Parts(**{part: False})
+    assert ablated.fit(X, y).front_ != fit(X, y).front_
+    assert part in ABLATIONS
