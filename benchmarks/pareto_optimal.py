@@ -31,7 +31,7 @@ def binary_features(X: pd.DataFrame) -> np.ndarray:
 
 
 def excess_errors(path: Path) -> Iterator[tuple[str, int, int, int]]:
-    """Errors above the optimum, with `max_leaves` at that size and on the front of a default fit."""
+    """Errors above the optimum: with `max_leaves` at that size, and on a default front."""
     from pystreed import STreeDClassifier
 
     X, classes = read_table(path)

@@ -13,7 +13,6 @@ import tempfile
 import time
 from pathlib import Path
 
-import arff
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
@@ -53,12 +52,13 @@ def scores(path: Path) -> list[tuple[str, str, float, float, float]]:
 
 def j48(path: Path, train: np.ndarray, test: np.ndarray) -> tuple[float, float]:
     """Weka's test accuracy and leaves, at its defaults."""
-    content = arff.loads(path.read_text())
+    header, body = re.split(r"(?im)^@data.*$", path.read_text())
+    lines = [line for line in map(str.strip, body.splitlines()) if line and line[0] != "%"]
     command = ["java", "-cp", str(WEKA), "weka.classifiers.trees.J48"]
     with tempfile.TemporaryDirectory() as folder:
         for flag, name, rows in (("-t", "train", train), ("-T", "test", test)):
             part = Path(folder, f"{name}.arff")
-            part.write_text(arff.dumps(content | {"data": [content["data"][row] for row in rows]}))
+            part.write_text("\n".join([header, "@data", *(lines[row] for row in rows)]))
             command += [flag, str(part)]
         output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     right = re.findall(r"\nCorrectly Classified Instances\s+(\d+)", output)[-1]

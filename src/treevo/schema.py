@@ -58,6 +58,12 @@ class Schema:
         frame = as_frame(X)
         positions = self._positions(frame, by_name=self.named and has_names(X))
         matrix = np.empty((len(frame), len(self.columns)), order="F")
+        numeric = not any(column.nominal for column in self.columns)
+        if numeric and type(X) is np.ndarray and X.dtype == float:
+            # In blocks that fit the cache: taking a column at a time reads all rows for each.
+            for start in range(0, len(X), 1024):
+                matrix[start : start + 1024] = X[start : start + 1024]
+            return matrix
         for index, (column, position) in enumerate(zip(self.columns, positions, strict=True)):
             encode = _encode_nominal if column.nominal else _encode_numeric
             matrix[:, index] = encode(column, frame.iloc[:, position])

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import load_wine
+from sklearn.tree import DecisionTreeClassifier
 
 from treevo import ParetoTreeClassifier
 from treevo.pareto import search, table, workers
@@ -98,6 +99,13 @@ def test_empty_cells_go_where_training_says(empty_class):
     model = fit(X, y)
     assert model.score(X, y) == 1
     assert "inf" not in model.tree_.to_text()
+
+
+def test_importances_are_those_of_scikit_learn_for_the_same_tree():
+    X = np.array([[0, 0]] * 30 + [[1, 0]] * 10 + [[1, 1]] * 20 + [[0, 1]] * 30)
+    y = [0] * 30 + [1] * 10 + [2] * 20 + [0] * 30
+    expected = DecisionTreeClassifier().fit(X, y).feature_importances_
+    assert fit(X, y).feature_importances_ == pytest.approx(expected)
 
 
 def test_probabilities_are_the_class_shares_of_a_leaf():

@@ -70,7 +70,7 @@ def test_a_decoded_tree_errs_as_it_says_and_no_more_than_its_genome(searched):
     matrix, labels, weights = searched.rows
     decoder = Decoder(searched.sample, weights, searched.features, centring=True)
     for genome in searched.genomes:
-        tree, error, _ = decoder.decode(genome)
+        tree, error, *_ = decoder.decode(genome)
         assert error == pytest.approx(np.average(tree._labels(matrix) != labels, weights=weights))
         nodes = genome[: genome[0]["length"]]
         assert error <= nodes["errors"][nodes["feature"] < 0].sum() / len(labels) + 1e-9

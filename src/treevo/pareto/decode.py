@@ -44,6 +44,8 @@ class Decoder:
         cuts = self._cuts(genome, nodes)
         mass, rows, groups = count(self._cells, genome, cuts, self._weights, len(training.classes))
         total, label = mass.sum(axis=1), mass.argmax(axis=1)
+        gini = total - (mass**2).sum(axis=1) / np.where(total, total, 1)
+        removed = np.zeros(len(training.schema.columns))
 
         def leaf(node: int) -> tuple[Node, float, float]:
             shares = tuple((mass[node] / total[node]).tolist())
@@ -64,11 +66,13 @@ class Decoder:
             low = (small == node + 1) == (code >= 0)
             bins = self._features[feature]
             test = _test(bins, float(cuts[node]), low, int(groups[small]))
+            removed[bins.column] += max(0, gini[node] - gini[small] - gini[large])
             split = Split(bins.column, ((test, branch[0]),), otherwise[0])
             return split, branch[1] + otherwise[1], price + branch[2] + otherwise[2]
 
         root, errors, price = build(0)
-        return Point(training.tree(root), float(errors / total[0]), price)
+        importances = removed / (removed.sum() or 1)
+        return Point(training.tree(root), float(errors / total[0]), price, importances)
 
     def _cuts(self, genome: Genome, nodes: list[tuple[int, int, int, float]]) -> Matrix:
         """The threshold of each numeric split."""

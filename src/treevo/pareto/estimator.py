@@ -10,7 +10,6 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted
 
 from treevo.estimator import Training, TreeClassifier
 from treevo.pareto.ablation import Parts
-from treevo.pareto.front import importances
 from treevo.pareto.learner import learn
 from treevo.pareto.search import Limits
 from treevo.pareto.workers import Workers
@@ -103,7 +102,7 @@ class ParetoTreeClassifier(TreeClassifier):
             front, chosen = learn(
                 training, weights, self._parts, limits, self._generator(), workers
             )
-        self.feature_importances_ = importances(chosen.tree, training, weights)
+        self.feature_importances_ = chosen.importances
         self.front_ = [point.tree for point in front]
         self.front_errors_ = np.array([point.error for point in front])
         self.tree_ = chosen.tree

@@ -2,21 +2,17 @@
 
 from collections.abc import Iterable
 from math import inf
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from treevo.estimator import Training
 from treevo.schema import Matrix
-from treevo.tree import Leaf, Split, Tree
+from treevo.tree import Tree
 
 
 class Point(NamedTuple):
-    """A tree, its weighted share of training errors, and the price of its tests."""
-
     tree: Tree
-    error: float
-    price: float
+    error: float  # the weighted share of training rows that it gets wrong
+    price: float  # of its tests
+    importances: Matrix  # each column's share of the Gini impurity that it removes
 
 
 def undominated(points: Iterable[Point]) -> list[Point]:
@@ -27,28 +23,3 @@ def undominated(points: Iterable[Point]) -> list[Point]:
             front.append(point)
             least = point.error
     return front
-
-
-def importances(tree: Tree, training: Training, weights: Matrix) -> Matrix:
-    """Each column's share of the Gini impurity that the tree removes, as in scikit-learn."""
-    masses: dict[int, Any] = {
-        id(node): np.bincount(training.labels[rows], weights[rows], len(training.classes))
-        for node, rows in tree._route(training.matrix)
-        if isinstance(node, Leaf)
-    }
-    removed = np.zeros(len(tree.schema.columns))
-
-    def at_split(split: Split, sides: list[Matrix]) -> Matrix:
-        whole = np.sum(sides, axis=0)
-        removed[split.column] += max(0.0, _gini(whole) - sum(map(_gini, sides)))
-        return whole
-
-    def at_leaf(leaf: Leaf) -> Matrix:
-        return masses[id(leaf)]
-
-    tree._fold(at_leaf, at_split)
-    return removed / (removed.sum() or 1)
-
-
-def _gini(mass: Matrix) -> float:
-    return float(mass @ (1 - mass / mass.sum()))

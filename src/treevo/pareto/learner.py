@@ -56,7 +56,8 @@ def learn(
 def _single_leaf(training: Training, weights: Matrix) -> Point:
     shares = np.bincount(training.labels, weights, len(training.classes)) / weights.sum()
     leaf = Leaf(int(shares.argmax()), int(np.count_nonzero(weights)), tuple(shares.tolist()))
-    return Point(training.tree(leaf), float(1 - shares.max()), 0.0)
+    unused = np.zeros(len(training.schema.columns))
+    return Point(training.tree(leaf), float(1 - shares.max()), 0.0, unused)
 
 
 def _bin(

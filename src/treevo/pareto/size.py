@@ -26,6 +26,6 @@ class Description(NamedTuple):
         if not front[-1].error and front[-1].tree.n_leaves <= self.classes:
             return front[-1]
         lengths = [
-            self.length(tree.n_leaves, price, error * self.rows) for tree, error, price in front
+            self.length(tree.n_leaves, price, error * self.rows) for tree, error, price, _ in front
         ]
         return front[lengths.index(min(lengths))]
