@@ -73,6 +73,8 @@ rule all:
     input:
         f"{RESULTS}/{layout.INDEX}",
         receipts("summary"),
+    message:
+        "The study is complete."
 
 
 rule papers:
@@ -187,6 +189,8 @@ for name, analysis in study.analyses.items():
             reported(analysis),
         log:
             f"{RESULTS}/logs/{analysis.notebook}.ipynb",
+        message:
+            "Executing {input.source}"
         threads: 1
         resources:
             mem_mb=1000,
@@ -200,6 +204,8 @@ rule index:
         [f"{RESULTS}/{path}" for each in study.analyses.values() for path in layout.outputs(each)],
     output:
         f"{RESULTS}/{layout.INDEX}",
+    message:
+        "Writing {output}"
     threads: 1
     resources:
         mem_mb=1000,

@@ -22,14 +22,9 @@ from treevo.cli import init
 
 STUDY = """
 study: crashes
-analyses: [search, lazy]
-datasets: [sklearn-iris, sklearn-wine]
-folds: 3
-repeats: 3
-job_seconds: 2
-gp: {population_size: 50, generations: 500}
-lazy: {instances: [10], timed_repeats: 1}
-semantic: {sizes: [9, 18], instances: 50}
+analyses: [search]
+job_seconds: 0.3
+semantic: {sizes: [9, 18, 27], instances: 200, max_generations: 300000}
 """
 COMMAND = [sys.executable, "-m", "snakemake", "--cores", "8", "--configfile", "crashes.yaml"]
 BLOWS = [

@@ -6,11 +6,11 @@ Both fit the same training folds on one core. The forest's one-hot encoding is n
 GP's time includes its own encoding. Exits with 1 if the standard fit takes over half the forest's.
 """
 
-import argparse
 import time
 from pathlib import Path
 
 import pandas as pd
+from arguments import arff_files
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import KFold
 
@@ -40,11 +40,7 @@ def fit_seconds(path: Path, folds: int) -> pd.Series:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path, help="holds the ten data sets as ARFF files")
-    folder = parser.parse_args().folder
-    if not (paths := sorted(folder.glob("*.arff"))):
-        parser.error(f"{folder} holds no ARFF file")
+    paths = arff_files(__doc__)
     for learner in LEARNERS.values():  # compile and import before timing
         learner.fit([[0], [1], [2], [3]], [0, 0, 1, 1])
     table = pd.DataFrame({path.stem: fit_seconds(path, folds=5) for path in paths}).T

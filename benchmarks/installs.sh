@@ -2,12 +2,13 @@
 # Installs the committed code in each supported way, outside the checkout and in paths with spaces,
 # runs the smoke study from each, and compares their tables.
 #
-#     benchmarks/installs.sh OLDEST_PYTHON NEWEST_PYTHON
+#     benchmarks/installs.sh OLDEST_PYTHON NEWEST_PYTHON [ARGUMENTS FOR SNAKEMAKE]
 #
 # The conda route is tried too if micromamba is on the PATH.
 set -euo pipefail
 
 oldest=${1:?name the oldest Python} newest=${2:?name the newest Python}
+arguments=("${@:3}")
 repository=$(git rev-parse --show-toplevel)
 [ -z "${TREEVO_DATA:-}" ] || export TREEVO_DATA=$(realpath "$TREEVO_DATA")
 work="$(mktemp -d)/with spaces"
@@ -16,7 +17,7 @@ cd "$work"
 echo "Working in $work"
 
 smoke() {  # the study's folder, then the command that starts Snakemake
-    (cd "$1" && "${@:2}" --cores 8 --configfile config/smoke.yaml) >"$1.log" 2>&1
+    (cd "$1" && "${@:2}" --cores 8 --configfile config/smoke.yaml "${arguments[@]}") >"$1.log" 2>&1
     diff -r --exclude='*time*' --exclude='claims.*' {from-wheel,"$1"}/results/*/tables
     echo "$1: the same tables"
 }

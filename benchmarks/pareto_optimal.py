@@ -7,12 +7,12 @@ Both get the same binary features: each category, and each number cut at its qua
 STreeD does not prove within its time limit is left out. Exits with 1 below 95%.
 """
 
-import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from arguments import arff_files
 
 from treevo import ParetoTreeClassifier, read_table
 
@@ -55,11 +55,7 @@ def excess_errors(path: Path) -> Iterator[tuple[str, int, int, int]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path, help="holds the ten data sets as ARFF files")
-    folder = parser.parse_args().folder
-    if not (paths := sorted(folder.glob("*.arff"))):
-        parser.error(f"{folder} holds no ARFF file")
+    paths = arff_files(__doc__)
     rows = [row for path in paths for row in excess_errors(path)]
     table = pd.DataFrame(rows, columns=["data set", "leaves", "capped", "default"])
     excess = table[["capped", "default"]]

@@ -6,7 +6,6 @@ All share scikit-learn's StratifiedKFold(5, shuffle=True, random_state=0). Times
 a fit on one core; only the Pareto learner's include encoding. Exits with 1 if a target is missed.
 """
 
-import argparse
 import re
 import subprocess
 import tempfile
@@ -15,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from arguments import arff_files
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
@@ -29,21 +29,21 @@ LEAST_ACCURACY, MOST_LEAVES, MOST_TIME = 0.817, 17, 4
 
 def scores(path: Path) -> list[tuple[str, str, float, float, float]]:
     X, classes = read_table(path)
-    y, numeric, rows = classes.astype(str).to_numpy(), pd.get_dummies(X).astype(float), []
+    y, numeric, rows = classes.astype(str).to_numpy(), pd.get_dummies(X).to_numpy(float), []
     for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(X, y):
         for seed in SEEDS:
             inner = KFold(5, shuffle=True, random_state=seed)
             cart = GridSearchCV(DecisionTreeClassifier(random_state=seed), ALPHAS, cv=inner)
             for name, model, table in (
-                ("Pareto", ParetoTreeClassifier(random_state=seed), X),
+                ("Pareto", ParetoTreeClassifier(random_state=seed), X.iloc),
                 ("forest", RandomForestClassifier(100, random_state=seed), numeric),
                 ("pruned CART", cart, numeric),
             ):
                 start = time.process_time()
-                model.fit(table.iloc[train], y[train])
+                model.fit(table[train], y[train])
                 seconds = time.process_time() - start
                 tree = getattr(getattr(model, "best_estimator_", model), "tree_", None)
-                accuracy = model.score(table.iloc[test], y[test])
+                accuracy = model.score(table[test], y[test])
                 rows.append((path.stem, name, accuracy, tree.n_leaves if tree else np.nan, seconds))
         if WEKA.exists():
             rows.append((path.stem, "J48", *j48(path, train, test), np.nan))
@@ -66,11 +66,7 @@ def j48(path: Path, train: np.ndarray, test: np.ndarray) -> tuple[float, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path, help="holds the ten data sets as ARFF files")
-    folder = parser.parse_args().folder
-    if not (paths := sorted(folder.glob("*.arff"))):
-        parser.error(f"{folder} holds no ARFF file")
+    paths = arff_files(__doc__)
     ParetoTreeClassifier().fit([[0], [1]], [0, 1])  # compile before timing
     columns = ["data set", "learner", "accuracy", "leaves", "seconds"]
     rows = pd.DataFrame([row for path in paths for row in scores(path)], columns=columns)

@@ -2,3 +2,5 @@
 rerun-incomplete: true
 # Snakemake's lock outlives `kill -9`. The study takes one of its own, which does not.
 nolock: true
+# The reason for a job lists every table and figure that it waits for.
+quiet: [reason]

@@ -61,7 +61,7 @@ class Groups:
         classes = labels.max() + 1
         pairs, rows = np.unique(position * classes + labels, return_counts=True)
         rank = np.zeros(size + 1)
-        for pair, count in zip(pairs[np.argsort(rows)], np.sort(rows), strict=True):
+        for pair, count in zip(pairs[np.argsort(rows, kind="stable")], np.sort(rows), strict=True):
             category, label = divmod(pair, classes)
             rank[category] = label + count / (counts[category] + 1)
         common = np.flatnonzero(counts >= RARE)

@@ -65,9 +65,7 @@ def unbeaten(rows: pd.DataFrame) -> str:
         for tree in trees.sort_values("leaves", kind="stable").itertuples()
         if not ((trees["accuracy"] > tree.accuracy) & (trees["leaves"] <= tree.leaves)).any()
     ]
-    return (
-        f"Going by the means, no smaller tree is more accurate than that of {text.listing(kept)}."
-    )
+    return f"Going by the means, each of these is beaten by no smaller tree: {text.listing(kept)}."
 
 
 def tests(rows: pd.DataFrame) -> pd.DataFrame:
@@ -103,7 +101,7 @@ def friedman(rows: pd.DataFrame) -> str:
             "the ranks are only a description."
         )
     found = "finds" if p < ALPHA else "does not find"
-    return f"Friedman's test {found} that the learners' ranks differ ({text.p_value(p)})."
+    return f"At {ALPHA:.0%}, Friedman's test {found} that the ranks differ ({text.p_value(p)})."
 
 
 def semantic_rows(study: Study, rows: pd.DataFrame) -> pd.DataFrame:
