@@ -41,7 +41,7 @@ def test_the_front_grows_in_size_and_falls_in_error_and_holds_the_chosen_tree():
     assert any(tree is model.tree_ for tree in model.front_)
 
 
-@pytest.mark.parametrize("limit", [1, 2, 3, 7])
+@pytest.mark.parametrize("limit", [1, 2, 3, np.int8(5)])
 def test_limits_hold_for_the_whole_front(limit):
     X, y = chessboard(300, 0)
     assert fit(X, y, max_leaves=limit).front_[-1].n_leaves == limit
@@ -86,10 +86,14 @@ def test_categories_are_split_into_subsets_and_an_identifier_is_ignored():
     assert (model.tree_.n_leaves, model.feature_importances_.tolist()) == (2, [0, 1])
 
 
-def test_more_categories_than_bins_are_still_told_apart():
-    X = pd.DataFrame({"town": [f"town {i}" for i in range(200)] * 10})
-    y = np.tile(np.random.default_rng(0).integers(2, size=200), 10)
-    assert fit(X, y).score(X, y) > 0.98
+@pytest.mark.parametrize(
+    ("categories", "rows", "classes"), [(20, 50, 2), (62, 4, 2), (63, 4, 2), (200, 30, 10)]
+)
+def test_any_number_of_categories_is_told_apart(categories, rows, classes):
+    codes = np.arange(categories).repeat(rows)
+    X, y = pd.DataFrame({"town": pd.Categorical(codes)}), codes % classes
+    model = fit(X, y)
+    assert (model.score(X, y), model.tree_.n_leaves) == (1, classes)
 
 
 @pytest.mark.parametrize("empty_class", ["low", "high", "its own"])
@@ -116,8 +120,13 @@ def test_probabilities_are_the_class_shares_of_a_leaf():
 @pytest.mark.parametrize("class_weight", ["balanced", {"rare": 10}])
 def test_class_weights_rescue_a_rare_class(class_weight):
     X, y = rare_class()
-    assert np.mean(fit(X, y).predict(X)[y == "rare"] == "rare") < 0.3
-    assert np.mean(fit(X, y, class_weight=class_weight).predict(X)[y == "rare"] == "rare") > 0.9
+    fresh, classes = rare_class(seed=1)
+    plain, weighted = (
+        np.mean(fit(X, y, class_weight=weights).predict(fresh[classes == "rare"]) == "rare")
+        for weights in (None, class_weight)
+    )
+    assert plain < 0.3
+    assert weighted > 0.8
 
 
 def test_only_the_ratios_of_weights_matter_and_a_row_without_weight_does_not():
@@ -155,11 +164,17 @@ def test_on_large_data_the_search_samples_but_the_leaves_count_every_row(monkeyp
     assert model.score(X, y) > 0.95
 
 
+def test_a_time_limit_that_leaves_columns_unread_says_so():
+    with pytest.warns(UserWarning, match="only 1 of the 13 columns"):
+        fit(*WINE, max_time=1e-9)
+
+
+@pytest.mark.filterwarnings("ignore:max_time left")
 @pytest.mark.parametrize("ticks", [1e-9, 30, 300])
 def test_a_time_limit_ends_the_fit_with_the_best_so_far(monkeypatch, ticks):
     clock = count()
     monkeypatch.setattr(workers, "monotonic", lambda: next(clock))
-    model = fit(*WINE, max_time=ticks, effort=100)
+    model = fit(*WINE, max_time=ticks, effort=10_000)
     assert next(clock) < ticks + 100
     assert model.score(*WINE) > (0.9 if ticks > 100 else 0.39)
 

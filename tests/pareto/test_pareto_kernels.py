@@ -10,15 +10,17 @@ from twins import pareto as twin
 
 from treevo import ParetoTreeClassifier
 from treevo.pareto.ablation import Parts
+from treevo.pareto.best_test import set_best_test
 from treevo.pareto.decode import Decoder, between
+from treevo.pareto.genome import Bench
 from treevo.pareto.routing import count
-from treevo.pareto.search import Limits, Search
+from treevo.pareto.search import Limits, Search, _rules
 from treevo.pareto.size import Description
 from treevo.pareto.table import Sample
 from treevo.pareto.workers import Workers
 
 
-def table(seed, rows=70):
+def table(seed, rows=450):  # enough to fill whole words of 64 rows
     rng = np.random.default_rng(seed)
     X = pd.DataFrame(
         {
@@ -44,7 +46,7 @@ def searched(request):
     genomes = [archive.trees[size] for size in archive.ranking(description)]
     assert len(genomes) > 5
     rows = training.matrix, training.labels, weights
-    return SimpleNamespace(sample=sample, features=features, genomes=genomes, rows=rows)
+    return SimpleNamespace(sample=sample, bits=bits, features=features, genomes=genomes, rows=rows)
 
 
 def test_bit_sets_label_and_score_every_node_as_walking_the_rows_does(searched):
@@ -55,6 +57,22 @@ def test_bit_sets_label_and_score_every_node_as_walking_the_rows_does(searched):
         assert mass.sum(axis=1).all()
         assert nodes["errors"] == pytest.approx(mass.sum(axis=1) - mass.max(axis=1))
         assert mass[range(len(mass)), nodes["label"]] == pytest.approx(mass.max(axis=1))
+
+
+def test_the_best_test_of_a_split_is_the_best_of_all_tests(searched):
+    matrix, labels, weights = searched.rows
+    rules, bench = _rules(searched.bits, Parts(prices=False), 20, 20), Bench.of(searched.bits, 20)
+    tests = [test for at in range(3) for test in twin.all_tests(matrix[:, at], nominal=at > 0)]
+    for genome in (genome for genome in searched.genomes if genome[0]["length"] > 1):
+        bench.tree[: len(genome)], bench.reach[0] = genome, searched.bits.rows
+        set_best_test(searched.bits, rules, bench, 0, False)
+        left, right, found = (
+            twin.predictions(bench.tree, searched.features, matrix, node) == labels
+            for node in (1, 1 + genome[1]["length"], 0)
+        )
+        sides = ((left, right), (right, left))
+        best = max(weights @ np.where(test, *side) for test in tests for side in sides)
+        assert weights @ found == pytest.approx(best)
 
 
 def test_counting_by_values_agrees_with_walking_the_rows(searched):
@@ -105,7 +123,8 @@ def test_a_threshold_is_the_best_of_all_values_and_not_just_of_the_bins(seed):
 
 
 def test_a_threshold_lies_between_its_neighbours_however_close_they_are():
-    values = [-np.inf, -1e308, -1.0, 0.0, 5e-324, 1e-300, 1.0, np.nextafter(1, 2), 1e308, np.inf]
+    values = [-np.inf, -1e308, -1.0, 0.0, 5e-324, 1e-300, 1.0, np.nextafter(1, 2), 1e308]
+    values += [1.72e308, np.finfo(float).max, np.inf]
     for low, high in pairwise(map(float, values)):
         assert low <= between(low, high) < high
     assert between(2.4137, 2.5921) == 2.5

@@ -26,6 +26,11 @@ def path(genome, features, row, node=0):
         )
 
 
+def predictions(genome, features, matrix, node):
+    """The class that the subtree at a node gives each row."""
+    return np.array([genome[[*path(genome, features, row, node)][-1]]["label"] for row in matrix])
+
+
 def masses(genome, features, matrix, labels, weights):
     """The weight of each class at each node."""
     mass = np.zeros((genome[0]["length"], labels.max() + 1))

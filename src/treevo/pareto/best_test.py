@@ -73,7 +73,8 @@ def _mark_correct(table: Table, bench: Bench, top: int) -> None:
         if tree[node].feature == LEAF:
             label = tree[node].label
             for word in range(len(passing)):
-                correct[node, word] = table.rows[word] if table.label[word] == label else 0
+                # `rows if right else 0` would pass through a float in Numba, and lose bits.
+                correct[node, word] = table.rows[word] * np.uint64(table.label[word] == label)
         else:
             apply_test(table, int(tree[node].feature), int(tree[node].code), passing)
             left, right = correct[node + 1], correct[right_child(tree, node)]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from treevo.schema import Matrix
 
 MAX_BINS = 62  # a set of bins fits one signed word
-RARE = 5  # where categories outnumber the bins, those with fewer rows share one
+RARE = 3  # where categories outnumber the bins, those with fewer rows share one
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,14 @@ class Groups:
             rank[category] = label + count / (counts[category] + 1)
         common = np.flatnonzero(counts >= RARE)
         common = common[np.argsort(rank[common], kind="stable")]
-        groups = min(len(common), MAX_BINS - 1)
-        group_of[counts > 0] = groups
-        group_of[common] = np.arange(len(common)) * groups // max(1, len(common))
+        # A group ends wherever the commonest class changes, as long as there are bins for that.
+        found, run = np.unique(rank[common].astype(int), return_inverse=True)
+        spare = max(0, MAX_BINS - 1 - len(found))
+        slices = run + np.arange(len(common)) * spare // max(1, len(common))
+        slices = slices * (MAX_BINS - 1) // max(MAX_BINS - 1, len(found))
+        used, groups = np.unique(slices, return_inverse=True)
+        group_of[counts > 0] = len(used)
+        group_of[common] = groups
         return cls(column, group_of, len(common) + 1)
 
     @property

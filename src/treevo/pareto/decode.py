@@ -109,8 +109,11 @@ def between(low: float, high: float) -> float:
     gap = high / 2 - low / 2
     if isfinite(gap) and gap > 0:
         middle, coarsest = low / 2 + high / 2, -floor(log10(gap)) - 1
-        for digits in range(max(coarsest, -307), coarsest + 4):
-            short = round(middle, digits) + 0.0
+        for digits in range(coarsest, coarsest + 4):
+            try:
+                short = round(middle, digits) + 0.0
+            except OverflowError:
+                continue
             if abs(short - middle) <= gap / 5 and low <= short < high:
                 return short
     return low

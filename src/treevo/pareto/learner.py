@@ -1,5 +1,7 @@
 """The stages of one fit: bin the rows, search, and turn the best genomes into trees."""
 
+import warnings
+
 import numpy as np
 
 from treevo.estimator import Training
@@ -69,5 +71,12 @@ def _bin(
     def feature(column: int) -> tuple[Cuts | Groups, Bits] | None:
         return None if column != columns[0] and workers.stopped() else sample.feature(column)
 
-    found = [pair for pair in workers.map(feature, columns) if pair and len(pair[1])]
+    binned = [pair for pair in workers.map(feature, columns) if pair]
+    if len(binned) < len(columns):
+        warnings.warn(
+            f"max_time left time to read only {len(binned)} of the {len(columns)} columns, so the "
+            "trees ignore the others. Raise max_time.",
+            stacklevel=4,
+        )
+    found = [(bins, answers) for bins, answers in binned if len(answers)]
     return [bins for bins, _ in found], [answers for _, answers in found]

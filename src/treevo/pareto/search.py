@@ -1,5 +1,6 @@
 """The schedule of the search: islands that evolve apart, and then pool their best trees."""
 
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,10 @@ class Search:
         description: Description,
         rng: np.random.Generator,
     ) -> None:
-        max_leaves, max_depth, self._effort = limits
+        max_leaves, max_depth = int(limits.leaves or 0), int(limits.depth or 0)
+        # More effort makes more steps and not longer ones, which would take more memory.
+        self._steps = ceil(limits.effort)
+        self._effort = limits.effort / self._steps
         wanted = min(max_leaves or max(DEFAULT_LEAVES, 2 * description.classes), MAX_LEAVES)
         possible = min(description.rows, 2 ** min(max_depth or 30, 30))
         self._wanted, self._most = int(wanted), int(min(wanted + HEADROOM, possible))
@@ -57,7 +61,8 @@ class Search:
     def run(self, workers: Workers) -> Archive:
         """The best trees found by the end of the schedule, or of the workers' time."""
         self._seed(1, workers)
-        for round_ in workers.progress(range(ROUNDS)):
+        for step in workers.progress(range(ROUNDS * self._steps)):
+            round_ = step // self._steps
             if workers.stopped():
                 break
             self._make_room(workers)
@@ -73,11 +78,11 @@ class Search:
         return self._archives[0]
 
     def _brood(self) -> int:
-        """An island's offspring in one round: fewer where each costs more."""
+        """An island's offspring in one step: fewer where each costs more."""
         slots, words = self._table.by_slot.shape
         cost = words * (min(slots, self._rules.window) + 4 * FIRST_LEAVES)
         share = self._effort * min(1, 3000 / cost) ** (1 / 3)
-        return int(OFFSPRING * share / self._islands / ROUNDS) * self._parts.evolution
+        return ceil(OFFSPRING * share / self._islands / ROUNDS) * self._parts.evolution
 
     def _seed(self, smallest: int, workers: Workers) -> None:
         growth = -np.repeat(np.arange(smallest, self._rules.max_leaves), SEEDS)

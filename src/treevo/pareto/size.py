@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from treevo.pareto.front import Point
 
-TREE_WEIGHT = 0.75  # below 1, since many trees describe the same split of the rows
+TREE_WEIGHT = 0.8  # below 1, since many trees describe the same split of the rows
 
 
 class Description(NamedTuple):

@@ -55,7 +55,7 @@ class Sample:
 
         # Half of the cuts follow the rows and half the classes, so that a rare class gets some.
         mass = np.bincount(self.labels, self.weights)
-        self._attention = self.weights * (1 + mass[mass > 0].mean() / mass[self.labels])
+        self._attention = self.weights + self.weights / mass[self.labels] * mass[mass > 0].mean()
 
     def feature(self, column: int) -> tuple[Cuts | Groups, Bits]:
         """A column's bins, and for each of its slots the rows that answer yes."""
@@ -94,7 +94,7 @@ def _draw(labels: Indices, weights: Matrix, rng: np.random.Generator) -> tuple[I
     if len(rows) <= MAX_ROWS:
         return rows, weights
     mass = np.bincount(labels, weights)
-    share = weights * (0.75 / mass.sum() + 0.25 / np.count_nonzero(mass) / mass[labels])
+    share = 0.75 * weights / mass.sum() + 0.25 * weights / mass[labels] / np.count_nonzero(mass)
     chance = np.minimum(1, MAX_ROWS * share)
     drawn = rng.random(len(rows)) < chance
     return rows[drawn], weights[drawn] / chance[drawn]

@@ -53,4 +53,4 @@ class Workers:
         return [future.result() for future in futures]
 
     def progress(self, rounds: range) -> Iterable[int]:
-        return tqdm(rounds, desc="Evolving", unit="round") if self._verbose else rounds
+        return tqdm(rounds, desc="Evolving", unit="step") if self._verbose else rounds

@@ -45,7 +45,6 @@ def execute(source: Path, folder: Path) -> None:
             kernel_name="python3",
             kernel_manager_class=f"{__name__}._OwnKernel",
             progress_bar=False,
-            request_save_on_cell_execute=False,
             start_timeout=600,
         )
     except papermill.PapermillExecutionError as error:

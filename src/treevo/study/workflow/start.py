@@ -49,16 +49,18 @@ def _forget_what_is_stale(study: Study, plan: Plan) -> None:
     if _content(folder / layout.CONFIG) != config.encode():
         write_whole(folder / layout.CONFIG, config)
     stale = list(folder.rglob(".*.partial"))
+    outdated = {"data", *NAMES} - study.analyses.keys()
     if _content(folder / layout.PROVENANCE) != provenance.record(study).encode():
-        stale.append(folder / layout.PROVENANCE)
+        stale += [folder / layout.INDEX, folder / layout.PROVENANCE]
+        outdated |= study.analyses.keys()
     for job in plan.jobs.values():
         receipt = folder / layout.receipt(job)
         if receipt.exists() and not all(map(study.store.holds, job.runs)):
             print(f"A run of {job.name} is missing or damaged: repeating it.", file=sys.stderr)
             stale.append(receipt)
-    for name in {"data", *NAMES} - study.analyses.keys():
+    for name in outdated:
         stale += [folder / path for path in layout.outputs(analysis(name))]
-    for path in stale:
+    for path in reversed(stale):  # the record last, so that a crash here is noticed too
         path.unlink(missing_ok=True)
 
 
