@@ -129,6 +129,10 @@ def test_class_weights_rescue_a_rare_class(class_weight):
     assert weighted > 0.8
 
 
+def test_a_heavy_row_is_not_taken_for_many_rows():
+    assert fit(*rare_class(), class_weight="balanced").tree_.n_leaves <= 3
+
+
 def test_only_the_ratios_of_weights_matter_and_a_row_without_weight_does_not():
     X, y = rare_class()
     weights = np.where(y == "rare", 8.0, 1.0) * (np.arange(1500) < 1000)

@@ -26,6 +26,7 @@ from treevo.schema import Matrix
 class Archive(NamedTuple):
     trees: Genome  # [leaves, node]
     loss: Matrix  # [leaves], infinite where there is no tree yet
+    weight: float  # of all rows
 
     @classmethod
     def of(cls, table: Table, max_leaves: int) -> "Archive":
@@ -37,11 +38,11 @@ class Archive(NamedTuple):
         leaf.feature, leaf.length, leaf.label = LEAF, 1, mass.argmax()
         leaf.errors = mass.sum() - mass.max()
         loss[1] = leaf.loss = mass.sum()
-        return cls(trees, loss)
+        return cls(trees, loss, float(mass.sum()))
 
-    def errors(self, size: int) -> float:
+    def error(self, size: int) -> float:
         tree = self.trees[size, : 2 * size - 1]
-        return float(tree["errors"][tree["feature"] == LEAF].sum())
+        return float(tree["errors"][tree["feature"] == LEAF].sum() / self.weight)
 
     def price(self, size: int) -> float:
         tree = self.trees[size, : 2 * size - 1]
@@ -51,7 +52,7 @@ class Archive(NamedTuple):
         """The sizes that have a tree, that with the shortest description first."""
         return sorted(
             np.flatnonzero(np.isfinite(self.loss)).tolist(),
-            key=lambda size: description.length(size, self.price(size), self.errors(size)),
+            key=lambda size: description.length(size, self.price(size), self.error(size)),
         )
 
     def adopt(self, other: "Archive") -> None:

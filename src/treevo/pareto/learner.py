@@ -35,7 +35,7 @@ def learn(
         return [only], only
 
     workers.allow(0.75)
-    description = Description(len(sample.rows), classes, len(features))
+    description = Description.of(sample.weights, classes, len(features))
     search = Search(sample.table(features, answers), parts, limits, description, rng)
     decoder = Decoder(sample, weights, features, parts.centring)
     with workers.clock_paused():

@@ -43,7 +43,7 @@ class Search:
         self._steps = ceil(limits.effort)
         self._effort = limits.effort / self._steps
         wanted = min(max_leaves or max(DEFAULT_LEAVES, 2 * description.classes), MAX_LEAVES)
-        possible = min(description.rows, 2 ** min(max_depth or 30, 30))
+        possible = min(int(np.bitwise_count(table.rows).sum()), 2 ** min(max_depth or 30, 30))
         self._wanted, self._most = int(wanted), int(min(wanted + HEADROOM, possible))
         first = self._most if max_leaves else min(FIRST_LEAVES, self._most)
         self._rules = _rules(table, parts, first, min(max_depth or MAX_LEAVES, MAX_LEAVES))
