@@ -266,10 +266,17 @@ def test_the_rows_printed_in_leaves_add_up(make):
     assert sum(rows) == len(X)
 
 
-@pytest.mark.parametrize("name", ["GPTreeClassifier", "SemanticTreeClassifier"])
-def test_the_manual_gives_every_parameter_and_its_default(name):
-    manual = (Path(__file__).parents[2] / "docs" / "library.md").read_text(encoding="utf-8")
-    section = manual.split(f"\n## {name}\n")[1].split("\n## ")[0]
+@pytest.mark.parametrize(
+    ("name", "page", "heading"),
+    [
+        ("GPTreeClassifier", "library.md", "GPTreeClassifier"),
+        ("SemanticTreeClassifier", "library.md", "SemanticTreeClassifier"),
+        ("ParetoTreeClassifier", "pareto.md", "Parameters"),
+    ],
+)
+def test_the_manual_gives_every_parameter_and_its_default(name, page, heading):
+    manual = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
+    section = manual.split(f"\n## {heading}\n")[1].split("\n## ")[0]
     listed = re.findall(r"^\| `(\w+)` \| `(.+?)` \|", section, re.MULTILINE)
     defaults = {key: ast.literal_eval(value) for key, value in listed}
     assert defaults == getattr(treevo, name)().get_params()
