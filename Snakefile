@@ -11,7 +11,7 @@ from treevo.study.workflow import layout, provenance
 from treevo.study.workflow.start import start
 
 study, plan = start(
-    config,
+    workflow.config_settings.config,
     workflow.overwrite_configfiles,
     main=workflow.is_main_process,
     dry_run=workflow.output_settings.dryrun,

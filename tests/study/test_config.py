@@ -120,3 +120,15 @@ def test_a_study_that_needs_no_uci_set_is_never_offline(tmp_path, monkeypatch):
     monkeypatch.delenv("TREEVO_DATA", raising=False)
     assert not resolve_study({"analyses": ["search"]}, root=tmp_path).offline
     assert not resolve_study(BUILT_IN, root=tmp_path).offline
+
+
+def test_a_column_or_sheet_named_like_a_number_stays_a_name():
+    entry = {"path": 1, "target": 2024, "sheet": "7", "drop": ["2023", "True"], "skip": ["2"]}
+    (read,) = load_settings({"datasets": [entry]}).datasets
+    assert read.model_dump() == entry | {"path": "1", "name": None, "target": "2024", "skip": [2]}
+
+
+def test_the_learner_of_the_ablation_is_checked_too(tmp_path):
+    change = {"analyses": ["ablation"], "learners": {"Pareto": {"parameters": {"efort": 2}}}}
+    with pytest.raises(StudyError, match="effort"):
+        resolve_study(change, root=tmp_path)

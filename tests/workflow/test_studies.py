@@ -1,5 +1,7 @@
 """Studies as users write them."""
 
+import re
+
 import nbformat
 import numpy as np
 import pandas as pd
@@ -25,6 +27,9 @@ def test_an_example_study_runs(project, name):
     (folder,) = (project.folder / "results").iterdir()
     assert folder.name.removesuffix("-offline") == name
     assert (folder / "index.html").exists()
+    for page in (folder / "notebooks").glob("*.html"):
+        links = re.findall(r'href="([\w-]+\.html)', page.read_text("utf-8"))
+        assert all((page.parent / link).exists() for link in links)
 
 
 def test_a_mistake_stops_the_study_before_any_job(project):
@@ -75,7 +80,7 @@ def test_a_messy_spreadsheet_becomes_a_comparison_with_a_method_of_the_users_own
         study="wine",
         analyses=["comparison"],
         datasets=[{"path": "my wines.csv", "target": "quality", "name": ODD}],
-        learners={ODD: {"class": "my_method.Guess"}},
+        learners={name: {"class": "my_method.Guess"} for name in (ODD, "random forest")},
     )
     read = pd.read_csv(project.results("wine") / "tables" / "datasets.csv").iloc[0]
     assert (read["data set"], read["rows"], read["numeric columns"]) == ("'" + ODD, 89, 1)

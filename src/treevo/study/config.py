@@ -14,7 +14,8 @@ from treevo.study.settings import Settings, hint
 
 DEFAULTS = Path("config", "paper.yaml")
 
-_TEXT_KEYS = {"study", "path", "name", "target", "dataset", "missing"}
+_TEXT_KEYS = {"study", "dataset", "missing"}
+_NAMING_KEYS = {"path", "name", "target", "sheet", "drop", "categorical", "encoding"}
 _WORDS = {"true": True, "false": False, "null": None}
 
 
@@ -58,6 +59,8 @@ def _typed(value: Any, key: Any = None) -> Any:
     """Nested `--config` values arrive as text, and so does YAML's 1e6."""
     if key in _TEXT_KEYS:
         return value
+    if key == "datasets":
+        return [_file_entry(each) for each in (value if isinstance(value, list) else [value])]
     if isinstance(value, Mapping):
         return {name: _typed(item, name) for name, item in value.items()}
     if isinstance(value, list | tuple):
@@ -70,6 +73,22 @@ def _typed(value: Any, key: Any = None) -> Any:
         number = float(value)
         return int(number) if number.is_integer() and "e" in value.lower() else number
     return _WORDS.get(value.lower(), value)
+
+
+def _file_entry(entry: Any) -> Any:
+    """A column, a sheet or a file may well be called 2024."""
+
+    def as_text(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(as_text, value))
+        return str(value) if type(value) in (int, float) else value
+
+    if not isinstance(entry, Mapping):
+        return entry
+    return {
+        key: as_text(value) if key in _NAMING_KEYS else _typed(value, key)
+        for key, value in entry.items()
+    }
 
 
 def _explain(problem: Mapping[str, Any], defaults: Mapping[str, Any]) -> str:

@@ -5,6 +5,7 @@ import base64
 import html
 import io
 import os
+import sys
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -79,6 +80,7 @@ def open_page(name: str, study_file: str, **changes: Any) -> tuple[Study, Page]:
     style.apply()
     warnings.filterwarnings("ignore", "Glyph .* missing from font")
     root = next((up for up in (Path.cwd(), *Path.cwd().parents) if _is_root(up)), Path.cwd())
+    sys.path.append(str(root))  # for a learner of the user's own
     layers = read_study_file(root / study_file), _given(changes)
     if TOKEN in os.environ:
         study = Study(load_settings(*layers, root=root), root)

@@ -87,9 +87,9 @@ def _learner_problems(study: Study) -> Iterator[str]:
         f"sensitivity.readings.{name}": study.gp(**each | {"evaluation": "lazy"})
         for name, each in readings.items()
     }
-    if "comparison" in settings.analyses:
+    if {"comparison", "ablation"} & {*settings.analyses}:
         learners |= {f"learners.{name}": each for name, each in study.learners.items()}
-        if not study.learners:
+        if "comparison" in settings.analyses and not study.learners:
             yield "`learners` is empty, so the comparison has nothing to compare."
     yield from filter(None, (_learner_problem(key, each) for key, each in learners.items()))
 

@@ -39,7 +39,8 @@ class Study:
     def offline(self) -> bool:
         """Whether built-in data stands in for UCI sets that could not be had."""
         named = self.settings.study.endswith(OFFLINE_SUFFIX)
-        return named and not any(data.from_uci for data in self.datasets)
+        by_name = [data for data in self.datasets if not data.path]
+        return named and bool(by_name) and not any(data.from_uci for data in by_name)
 
     @property
     def sweep_repeats(self) -> int:

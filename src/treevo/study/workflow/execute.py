@@ -57,7 +57,9 @@ def execute(source: Path, folder: Path) -> None:
             f"The kernel of {source} died, perhaps for lack of memory. Run the same command "
             f"again. The notebook is kept, as far as it got, in {log}."
         ) from None
-    if json.loads((folder / layout.PROVENANCE).read_bytes())["offline"]:
+    record = json.loads((folder / layout.PROVENANCE).read_bytes())
+    _unlink_others(notebook, record["notebooks"])
+    if record["offline"]:
         notebook.cells.insert(0, nbformat.v4.new_markdown_cell(text.OFFLINE))
     _drop_bookkeeping(notebook)
     write_whole(folder / "notebooks" / source.name, nbformat.writes(notebook) + "\n")
@@ -67,6 +69,13 @@ def execute(source: Path, folder: Path) -> None:
 def title(notebook: Any) -> str:
     headings = (re.match(r"# (.+)", cell.source) for cell in notebook.cells)
     return next((match[1] for match in headings if match), "Untitled")
+
+
+def _unlink_others(notebook: Any, present: list[str]) -> None:
+    """A link to a notebook that this study leaves out becomes plain text."""
+    link = re.compile(r"\[([^\]]+)\]\(([\w-]+)\.ipynb\)")
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "markdown"):
+        cell.source = link.sub(lambda found: found[0 if found[2] in present else 1], cell.source)
 
 
 def _drop_bookkeeping(notebook: Any) -> None:

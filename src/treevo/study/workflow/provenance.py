@@ -18,6 +18,7 @@ PACKAGES = (
 
 def record(study: Study) -> str:
     datasets = study.datasets if "data" in study.analyses else []
+    learners = study.learners if "comparison" in study.analyses else {}
     content = {
         "format_version": FORMAT_VERSION,
         "study": study.settings.study,
@@ -27,6 +28,8 @@ def record(study: Study) -> str:
         "python": platform.python_version(),
         "system": f"{platform.system()} {platform.machine()}",
         "packages": {name: version(name) for name in PACKAGES},
+        "learner_digests": {name: digest(learner) for name, learner in learners.items()},
+        "notebooks": [each.notebook for each in study.analyses.values()],
         "data_sha256": {data.name: data.checksum for data in datasets},
     }
     return json.dumps(content, indent=2, ensure_ascii=False) + "\n"

@@ -20,7 +20,7 @@ from treevo.study.workflow.jobs import Plan
 def start(
     config: Mapping[str, Any], study_files: Sequence[Any], main: bool, dry_run: bool
 ) -> tuple[Study, Plan]:
-    """Validate and plan. The main process of a real run also takes the study's folder."""
+    """Validate and plan. `config` is from `--config`. A real run also takes the folder."""
     # A job's `python -m` finds a learner in the project's folder, so planning must too.
     sys.path.append(str(Path.cwd()))
     try:
@@ -28,7 +28,9 @@ def start(
             # A cluster node must not decide anew whether the study is offline.
             study = recorded_study(Path("results", os.environ[lock.TOKEN].partition("/")[0]))
         else:
-            study = resolve_study(config, study_files=[Path(file) for file in study_files])
+            # File by file: Snakemake's own merging would keep a replaced learner's parameters.
+            files = [Path(file) for file in study_files]
+            study = resolve_study(*map(read_study_file, files), config or {}, study_files=files)
         plan = Plan.of(study)
         if main and not dry_run:
             lock.take_over(study.folder)

@@ -19,7 +19,7 @@ def protocol(study: Study) -> str:
         f"We clock each operator in {text.counted(study.settings.cost.runs, 'run')} on "
         f"{rows['rows'].iloc[0]:,} training rows of {text.markdown(plan.dataset(study).name)}, "
         f"with {model.population_size:,} trees for "
-        f"{text.counted(model.generations, 'generation')}. "
+        f"{text.counted(rows['generations'].iloc[0], 'generation')}. "
     ) + (
         f"**This is not the paper's experiment** ({text.markdown(differs)})."
         if differs

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache, partial
 
-from treevo.study.analyses.lazy import published, rules
+from treevo.study.analyses.lazy import plan, published, rules
 from treevo.study.analyses.lazy.rules import MARGIN, USUAL_ALPHA, Evidence
 from treevo.study.claims import Claim, Finding
 from treevo.study.study import Study
@@ -17,8 +17,8 @@ ELSEWHERE = "under another reading, with the interval widened for the number of 
 def evidence(study: Study) -> Evidence:
     rows = study.rows("lazy", "fits")
     readings = {}
-    if "sensitivity" in study.analyses:
-        others = study.rows("sensitivity", "readings").groupby("reading", sort=False)
+    if any(plan.readings(study)):
+        others = study.rows("lazy", "readings").groupby("reading", sort=False)
         readings = {str(name): each for name, each in others}
     # χ² grows with the number of runs, so it compares only at the paper's number.
     return Evidence(rows[rows["repeat"] < published.REPEATS], readings)

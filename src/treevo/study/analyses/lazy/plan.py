@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from treevo.study.analyses import Analysis
+from treevo.study.analyses.lazy import published
 from treevo.study.learners import Learner
 from treevo.study.runs import Run
 from treevo.study.study import Study
@@ -31,9 +32,17 @@ def fits(study: Study) -> Iterator[Run]:
     yield from study.cross_validation(majority, 1, method=MAJORITY)
 
 
+def readings(study: Study) -> Iterator[Run]:
+    """A claim that fails is tried under the other readings, if the study tests the claims."""
+    from treevo.study.analyses.sensitivity import plan as sensitivity  # which imports this module
+
+    if sensitivity.other_readings(study) and not published.mismatch(study):
+        yield from sensitivity.readings(study)
+
+
 ANALYSIS = Analysis(
     notebook="05-lazy-evaluation",
-    runs={"fits": fits},
+    runs={"fits": fits, "readings": readings},
     tables=("karakatic-figure-5", "karakatic-tests", "lazy-paired", "lazy-times"),
     figures=("karakatic-figure-5", "karakatic-figure-6", "lazy-ranks"),
     uses_datasets=True,
