@@ -16,7 +16,7 @@ from arguments import arff_files
 
 from treevo import ParetoTreeClassifier, read_table
 
-LEAVES, SEEDS, TARGET, PATIENCE = range(2, 7), (0, 1, 2), 0.95, 60
+LEAVES, SEEDS, TARGET, PATIENCE = range(2, 7), (0, 1, 2), 0.95, 20
 
 
 def binary_features(X: pd.DataFrame) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""ParetoTreeClassifier against a random forest, pruned CART and, if Weka is installed, J48.
+"""ParetoTreeClassifier against a random forest and, if Weka is installed, J48.
 
     python benchmarks/pareto_peers.py FOLDER_OF_ARFF_FILES
 
@@ -16,14 +16,12 @@ import numpy as np
 import pandas as pd
 from arguments import arff_files
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.model_selection import StratifiedKFold
 
 from treevo import ParetoTreeClassifier, read_table
 
 SEEDS = (0, 1, 2)
 WEKA = Path("/usr/share/java/weka.jar")  # Debian's `weka`
-ALPHAS = {"ccp_alpha": [0.05, 0.02, 0.01, 0.005, 0.002, 0.001, 0.0]}
 LEAST_ACCURACY, MOST_LEAVES, MOST_TIME = 0.817, 17, 4
 
 
@@ -32,17 +30,14 @@ def scores(path: Path) -> list[tuple[str, str, float, float, float]]:
     y, numeric, rows = classes.astype(str).to_numpy(), pd.get_dummies(X).to_numpy(float), []
     for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(X, y):
         for seed in SEEDS:
-            inner = KFold(5, shuffle=True, random_state=seed)
-            cart = GridSearchCV(DecisionTreeClassifier(random_state=seed), ALPHAS, cv=inner)
             for name, model, table in (
                 ("Pareto", ParetoTreeClassifier(random_state=seed), X.iloc),
                 ("forest", RandomForestClassifier(100, random_state=seed), numeric),
-                ("pruned CART", cart, numeric),
             ):
                 start = time.process_time()
                 model.fit(table[train], y[train])
                 seconds = time.process_time() - start
-                tree = getattr(getattr(model, "best_estimator_", model), "tree_", None)
+                tree = getattr(model, "tree_", None)
                 accuracy = model.score(table[test], y[test])
                 rows.append((path.stem, name, accuracy, tree.n_leaves if tree else np.nan, seconds))
         if WEKA.exists():
