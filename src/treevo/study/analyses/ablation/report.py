@@ -75,9 +75,20 @@ def findings(rows: pd.DataFrame) -> str:
         f"Clearly worsened by: {text.listing(worse, 'no part')}."
         for measure, (better, worse) in found.items()
     ]
-    helpful = {part for better, _ in found.values() for part in better}
+    errors = changes(rows).query("measure == @ERROR")
+    steady = list(errors.loc[(errors["wins"] >= 5) & (errors["losses"] == 0), "method"])
+    helpful = {*steady, *(part for better, _ in found.values() for part in better)}
     idle = [part for part in rows["method"].unique() if part not in {WHOLE, *helpful}]
-    return "\n".join([*lines, f"- No clear gain on any of the three: {text.listing(idle)}."])
+    unit = "data sets" if rows["dataset"].nunique() > 1 else "folds"
+    return "\n".join(
+        [
+            *lines,
+            "- A gain can be steady but uneven in size, which widens its interval. These lower "
+            f"the training error on five or more {unit}, and raise it on none: "
+            f"{text.listing(steady)}.",
+            f"- No gain by any of these measures: {text.listing(idle)}.",
+        ]
+    )
 
 
 def times(rows: pd.DataFrame) -> pd.DataFrame:
