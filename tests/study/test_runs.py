@@ -12,6 +12,7 @@ from sklearn.metrics import f1_score
 from treevo.files import PACKAGE, project_root, write_whole
 from treevo.study.config import load_settings, read_study_file
 from treevo.study.crossval import _one_hot, macro_f
+from treevo.study.fingerprint import imported_sources
 from treevo.study.learners import Learner
 from treevo.study.study import Study
 from treevo.study.workflow.jobs import Plan
@@ -65,6 +66,16 @@ def test_a_setting_repeats_only_the_runs_that_depend_on_it():
 def test_naming_a_default_is_the_same_run():
     named = Learner("treevo.GPTreeClassifier", {"offspring": 2})
     assert named.fingerprint == Learner("treevo.GPTreeClassifier").fingerprint
+
+
+def test_a_fixed_seed_is_another_run_than_the_studys_seeds():
+    fixed = Learner("treevo.GPTreeClassifier", {"random_state": 0})
+    assert fixed.fingerprint != Learner("treevo.GPTreeClassifier").fingerprint
+
+
+def test_a_run_depends_on_every_file_that_reads_its_data():
+    readers = {f"datasets/{path.name}" for path in (PACKAGE / "datasets").glob("[a-z]*.py")}
+    assert readers - imported_sources("treevo.study.crossval") == {"datasets/inspection.py"}
 
 
 def test_an_edited_data_file_is_another_run(tmp_path):

@@ -16,6 +16,7 @@ LEARNERS = {
     "semantic": "treevo.SemanticTreeClassifier",
     "pareto": "treevo.ParetoTreeClassifier",
 }
+_IMPORTED_LATE = {"datasets/reading.py": ["treevo.datasets.workbook"]}
 
 
 def digest(value: Any) -> str:
@@ -37,6 +38,7 @@ def imported_sources(module: str) -> frozenset[str]:
         if package != "treevo" or source in found or not (PACKAGE / source).is_file():
             continue
         found |= {source, parts[0]} if parts[0] in LEARNERS else {source}
+        pending += _IMPORTED_LATE.get(source, [])
         for statement in ast.parse((PACKAGE / source).read_bytes()).body:
             if isinstance(statement, ast.ImportFrom) and statement.module:
                 pending.append(statement.module)

@@ -39,6 +39,7 @@ class Learner:
             {name: repr(parameters[name]) for name in parameters if self._matters(name)},
             repr(dict(self.tune)),
             self.takes_raw_columns,
+            "random_state" in self.parameters,  # `build(0)` looks the same as a fixed seed of 0
         ]
 
     def build(self, seed: int) -> Any:
