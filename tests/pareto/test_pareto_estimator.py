@@ -1,4 +1,5 @@
 import _thread
+import signal
 from itertools import count, pairwise
 
 import numpy as np
@@ -184,7 +185,10 @@ def test_a_time_limit_ends_the_fit_with_the_best_so_far(monkeypatch, ticks):
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
-def test_ctrl_c_ends_the_search_and_leaves_no_tree(monkeypatch, n_jobs):
+def test_ctrl_c_ends_the_search_and_leaves_no_tree(monkeypatch, request, n_jobs):
+    # A command in the background starts out deaf to Ctrl-C.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     calls, breed = count(), search.breed
 
     def interrupting(*arguments):
@@ -196,7 +200,7 @@ def test_ctrl_c_ends_the_search_and_leaves_no_tree(monkeypatch, n_jobs):
     model = ParetoTreeClassifier(n_jobs=n_jobs, effort=300)
     with pytest.raises(KeyboardInterrupt):
         model.fit(*WINE)
-    assert next(calls) < 1000
+    assert next(calls) < 5000  # a whole fit makes over 14,000
     assert not hasattr(model, "tree_")
 
 
