@@ -245,16 +245,12 @@ class Tree:
                 labels[rows] = node.label
         return labels
 
-    def _with_counts(
-        self, matrix: Matrix, labels: NDArray[np.intp], weights: Matrix | None = None
-    ) -> "Tree":
-        """The same tree, whose leaves know their training rows and weighted class shares."""
+    def _with_counts(self, matrix: Matrix, labels: NDArray[np.intp]) -> "Tree":
+        """The same tree, whose leaves know their training rows and class shares."""
         counted: dict[int, Leaf] = {}
         for node, rows in self._route(matrix):
             if isinstance(node, Leaf):
-                mass = np.bincount(
-                    labels[rows], None if weights is None else weights[rows], len(self.classes)
-                )
+                mass = np.bincount(labels[rows], minlength=len(self.classes))
                 shares = tuple((mass / mass.sum()).tolist()) if mass.any() else None
                 counted[id(node)] = Leaf(node.label, len(rows), shares)
 

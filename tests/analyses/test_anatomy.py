@@ -64,7 +64,7 @@ def test_each_verdict_comes_out(decide, ordering, own, others, verdict):
 def test_claims_are_tested_only_at_the_papers_settings(study):
     for claim in claims.CLAIMS:
         assert claim.mismatch(study) and not claim.mismatch(Study(load_settings()))
-    assert "no verdict" in report.verdicts(study)
+    assert set(report.verdicts(study)["verdict"]) == {"not tested"}
 
 
 def test_a_race_at_equal_generations_ends_where_cross_validation_does(study):

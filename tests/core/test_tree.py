@@ -60,9 +60,9 @@ def test_a_tree_is_frozen():
 
 def test_leaves_count_the_rows_that_reach_them():
     tree = tower(1, doubling=False)
-    matrix = np.array([[0.0], [0.0], [1.0]])
-    counted = tree._with_counts(matrix, np.array([0, 1, 1]), np.array([3.0, 1.0, 1.0]))
-    assert counted.root.children == (Leaf(0, 2, (0.75, 0.25)), Leaf(1, 1, (0.0, 1.0)))
+    matrix = np.array([[0.0], [0.0], [0.0], [0.0], [1.0]])
+    counted = tree._with_counts(matrix, np.array([0, 0, 0, 1, 1]))
+    assert counted.root.children == (Leaf(0, 4, (0.75, 0.25)), Leaf(1, 1, (0.0, 1.0)))
 
 
 def test_no_rows_give_no_predictions():

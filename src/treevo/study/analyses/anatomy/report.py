@@ -1,15 +1,16 @@
 """The findings on the parts of lazy evaluation, in words."""
 
 import numpy as np
+import pandas as pd
 
 from treevo.study import text
 from treevo.study.analyses.anatomy import tables
 from treevo.study.analyses.anatomy.claims import CLAIMS
 from treevo.study.analyses.anatomy.plan import LAZY, NEITHER, NO_GROWTH, NO_WEIGHTS, lazy_gp
-from treevo.study.analyses.lazy import published
 from treevo.study.analyses.lazy.plan import STANDARD
 from treevo.study.analyses.sensitivity import leads
 from treevo.study.analyses.sensitivity.leads import in_words, lead
+from treevo.study.claims import verdict_table
 from treevo.study.seeds import seed_of
 from treevo.study.study import Study
 
@@ -111,14 +112,8 @@ def about_penalties(study: Study) -> str:
     return words + gains * bool(smaller.any())
 
 
-def verdicts(study: Study) -> str:
-    if reason := published.mismatch(study):
-        return f"This study gives no verdict on the paper's explanation: {text.markdown(reason)}."
-    findings = ((claim, claim.judge(study)) for claim in CLAIMS)
-    return "\n".join(
-        f"- {claim.claim} **{finding.verdict.capitalize()}**: {text.markdown(finding.measured)}."
-        for claim, finding in findings
-    )
+def verdicts(study: Study) -> pd.DataFrame:
+    return verdict_table(study, CLAIMS)
 
 
 def headline(study: Study) -> str:
