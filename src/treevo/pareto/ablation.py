@@ -7,10 +7,8 @@ class Parts(NamedTuple):
     """Which parts of the search are on."""
 
     evolution: bool = True
-    crossover: bool = True
     regrowth: bool = True
     lifting: bool = True
-    mutation: bool = True
     exactness: bool = True
     islands: bool = True
     impurity: bool = True
@@ -21,13 +19,11 @@ class Parts(NamedTuple):
 
 ABLATIONS = {
     "evolution": "Keep the greedy trees that the search starts from.",
-    "crossover": "Never copy a subtree from another tree.",
     "regrowth": "Never regrow a subtree beneath a random test.",
     "lifting": "Never move a test up the tree.",
-    "mutation": "Never change just the test of a split.",
     "exactness": "Give a new split a random test, and not the best one.",
     "islands": "Share the best trees from the start.",
-    "impurity": "Compare trees by their errors, ignoring impurity.",
+    "impurity": "Compare large trees by their errors alone, as small ones are.",
     "subsets": "Test one category at a time.",
     "prices": "Charge a test nothing for the alternatives it was picked from.",
     "centring": "Leave each threshold at the edge of its bin.",

@@ -37,7 +37,7 @@ class Archive(NamedTuple):
         leaf = trees[1, 0]
         leaf.feature, leaf.length, leaf.label = LEAF, 1, mass.argmax()
         leaf.errors = mass.sum() - mass.max()
-        loss[1] = leaf.loss = mass.sum()
+        loss[1] = mass.sum()
         return cls(trees, loss, float(mass.sum()))
 
     def error(self, size: int) -> float:
@@ -79,8 +79,7 @@ def breed(
         if wanted < 0:
             grow(table, rules, bench, rng)
         else:
-            donor = archive.trees[_nearest(archive.loss, 1 + below(rng, 2 * size + 2))]
-            vary(table, rules, bench, rules.moves[below(rng, len(rules.moves))], donor, rng)
+            vary(table, rules, bench, rules.moves[below(rng, len(rules.moves))], rng)
         _offer(rules, archive, bench.tree, size - 1)
 
 
@@ -93,23 +92,31 @@ def _nearest(loss: Matrix, size: int) -> int:
 
 
 @borrowing_kernel
+def _loss(tree: Genome, node: int, impurity: float) -> float:
+    """A node's loss, were it a leaf."""
+    return float((1 - impurity) * tree[node].errors + impurity * tree[node].gini)
+
+
+@borrowing_kernel
 def _offer(rules: Rules, archive: Archive, tree: Genome, smallest: int) -> None:
     """Keep a tree if none of its size is better. Likewise its prunings, down to `smallest`."""
     while True:
+        size = (tree[0].length + 1) // 2
+        share = rules.impurity[min(size, len(rules.impurity) - 1)]
         loss, weakest, least = 0.0, -1, np.inf
         for node in range(tree[0].length - 1, -1, -1):
             if tree[node].feature == LEAF:
-                loss += tree[node].loss
+                loss += _loss(tree, node, share)
                 tree[node].height = 0
                 continue
-            left, right = tree[node + 1], tree[right_child(tree, node)]
-            tree[node].height = 1 + max(left.height, right.height)
+            left, right = node + 1, right_child(tree, node)
+            tree[node].height = 1 + max(tree[left].height, tree[right].height)
             charge = rules.rows_per_nat * tree[node].price
             loss += charge
-            worth = tree[node].loss - left.loss - right.loss - charge
+            worth = _loss(tree, node, share) - charge
+            worth -= _loss(tree, left, share) + _loss(tree, right, share)
             if tree[node].length == 3 and worth < least:
                 weakest, least = node, worth
-        size = (tree[0].length + 1) // 2
         fits = size <= rules.max_leaves and tree[0].height <= rules.max_depth
         if fits and loss <= archive.loss[size]:
             archive.loss[size] = loss

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from treevo.compiled import borrowing_kernel, popcount
 from treevo.pareto.table import Bits, Table
+from treevo.schema import Matrix
 
 LEAF = -1
 NODE = np.dtype(
@@ -19,7 +20,7 @@ NODE = np.dtype(
         np.record,
         [
             ("code", np.int64),
-            ("loss", np.float64),  # of this node's rows, were it a leaf
+            ("gini", np.float64),  # the weight of this node's rows, times their Gini impurity
             ("price", np.float64),  # of its test, in nats
             ("errors", np.float64),  # the weight of its rows outside the largest class
             ("feature", np.int32),  # or LEAF
@@ -36,7 +37,7 @@ index: Any = np.intp  # a bare literal as an argument would compile the callee a
 class Rules(NamedTuple):
     """What the search minimises, within which limits, and by which moves."""
 
-    impurity: float  # the share of Gini impurity in a leaf's loss; the rest is its errors
+    impurity: Matrix  # [leaves]: the share of Gini impurity in a tree's loss; the rest is errors
     rows_per_nat: float  # what a test's price adds to the loss
     max_leaves: int
     max_depth: int
@@ -98,10 +99,10 @@ def resize(tree: Genome, node: int, length: int) -> None:
 
 
 @borrowing_kernel
-def graft(tree: Genome, node: int, donor: Genome, root: int) -> None:
-    """Replace the subtree at `node` by a subtree of another genome."""
-    resize(tree, node, int(donor[root].length))
-    copy_subtree(donor, root, tree, node)
+def graft(tree: Genome, node: int, donor: Genome) -> None:
+    """Replace the subtree at `node` by the whole of another genome."""
+    resize(tree, node, int(donor[0].length))
+    copy_subtree(donor, index(0), tree, node)
 
 
 @borrowing_kernel
@@ -139,7 +140,7 @@ def apply_test(table: Table, feature: int, code: int, passing: Bits) -> None:
 
 
 @borrowing_kernel
-def evaluate(table: Table, rules: Rules, bench: Bench, top: int) -> None:
+def evaluate(table: Table, bench: Bench, top: int) -> None:
     """Send the rows in `reach[top]` down that subtree, and label and score each of its nodes."""
     tree, reach, passing = bench.tree, bench.reach, bench.passing
     words = len(passing)
@@ -151,9 +152,8 @@ def evaluate(table: Table, rules: Rules, bench: Bench, top: int) -> None:
                 if mass > largest:
                     label, largest = table.label[word], mass
                 total, squares, mass = total + mass, squares + mass * mass, 0.0
-        gini = total - squares / total if total else 0.0
         tree[node].label, tree[node].errors = label, total - largest
-        tree[node].loss = (1 - rules.impurity) * (total - largest) + rules.impurity * gini
+        tree[node].gini = total - squares / total if total else 0.0
         if tree[node].feature != LEAF:
             feature, code = int(tree[node].feature), int(tree[node].code)
             tree[node].price = price_of(table, feature, code)
@@ -172,4 +172,4 @@ def drop_idle_splits(tree: Genome, spare: Genome, top: int) -> None:
             left, right = node + 1, right_child(tree, node)
             if tree[left].label < 0 or tree[right].label < 0:
                 copy_subtree(tree, right if tree[left].label < 0 else left, spare, index(0))
-                graft(tree, node, spare, index(0))
+                graft(tree, node, spare)

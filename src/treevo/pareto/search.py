@@ -19,6 +19,9 @@ FIRST_LEAVES = 32
 HEADROOM = 8  # leaves past the limit, since the best trees are often prunings of larger ones
 MAX_LEAVES = 512
 DEFAULT_LEAVES = 128
+# Gini's share of the loss, by leaves. Small trees reach the optimum by drifting among ties, which
+# impurity would break. Large ones cannot reach it, and are better guided by the smoother measure.
+IMPURITY = np.interp(np.arange(21), [6, 20], [0, 0.8])
 
 
 class Limits(NamedTuple):
@@ -126,9 +129,9 @@ class Search:
 
 def _rules(table: Table, parts: Parts, max_leaves: int, max_depth: int) -> Rules:
     # In the order of the moves in `variation`.
-    odds = [2, 1, 2 * parts.crossover, parts.regrowth, 2 * parts.lifting, parts.mutation]
+    odds = [2, 1, parts.regrowth, 2 * parts.lifting]
     return Rules(
-        impurity=0.02 * parts.impurity,
+        impurity=IMPURITY * parts.impurity,
         rows_per_nat=0.2 * parts.prices,
         max_leaves=max_leaves,
         max_depth=int(max_depth),

@@ -21,20 +21,18 @@ from treevo.pareto.genome import (
 )
 from treevo.pareto.table import Table
 
-INSERT, REMOVE, CROSS, REGROW, LIFT, MUTATE = range(6)
+INSERT, REMOVE, REGROW, LIFT = range(4)
 MOST_REGROWN = 4  # splits beneath the top two levels of a regrown subtree
 
 
 @borrowing_kernel
-def vary(
-    table: Table, rules: Rules, bench: Bench, move: int, donor: Genome, rng: np.random.Generator
-) -> None:
+def vary(table: Table, rules: Rules, bench: Bench, move: int, rng: np.random.Generator) -> None:
     """Apply a move at a random node of the evaluated `bench.tree`, and leave it evaluated."""
     tree, spare, root = bench.tree, bench.spare, index(0)
     node = below(rng, tree[0].length)
-    if tree[node].feature == LEAF and node and move != INSERT and move != CROSS:
+    if tree[node].feature == LEAF and node and move != INSERT:
         node = _parent(tree, node)
-    if tree[node].feature == LEAF and move != CROSS and move != REGROW:
+    if tree[node].feature == LEAF and move != REGROW:
         move = INSERT
     length = int(tree[node].length)
     _route_to(table, bench, node)
@@ -43,11 +41,7 @@ def vary(
         _insert(table, rules, bench, node, rng)
     elif move == REMOVE:
         copy_subtree(tree, node + 1 if rng.random() < 0.5 else right_child(tree, node), spare, root)
-        graft(tree, node, spare, root)
-    elif move == CROSS:
-        graft(tree, node, donor, below(rng, donor[0].length))
-    elif move == MUTATE:
-        _draw_test(table, tree, node, rng)
+        graft(tree, node, spare)
     elif move == LIFT:
         # Both sides of the lifted test get the whole subtree; what is idle there goes below.
         copy_subtree(tree, node, spare, root)
@@ -63,13 +57,13 @@ def vary(
         make_leaf(tree, node + 1)
         make_leaf(tree, node + 2)
         _draw_test(table, tree, node, rng)
-        evaluate(table, rules, bench, node)
+        evaluate(table, bench, node)
         _insert(table, rules, bench, node + 2, rng)
         _insert(table, rules, bench, node + 1, rng)
         for _ in range(min(length // 2 - 2, MOST_REGROWN)):
-            evaluate(table, rules, bench, node)
+            evaluate(table, bench, node)
             _insert(table, rules, bench, _erring_leaf(tree, node, rng), rng)
-    evaluate(table, rules, bench, node)
+    evaluate(table, bench, node)
     drop_idle_splits(tree, spare, node)
 
 
@@ -79,7 +73,7 @@ def grow(table: Table, rules: Rules, bench: Bench, rng: np.random.Generator) -> 
     leaf = _erring_leaf(bench.tree, index(0), rng)
     _route_to(table, bench, leaf)
     _insert(table, rules, bench, leaf, rng)
-    evaluate(table, rules, bench, leaf)
+    evaluate(table, bench, leaf)
     drop_idle_splits(bench.tree, bench.spare, leaf)
 
 

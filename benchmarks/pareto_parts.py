@@ -1,0 +1,97 @@
+"""What some parts of the Pareto search earn on the kind of data that each is there for.
+
+    python benchmarks/pareto_parts.py FOLDER_OF_ARFF_FILES
+
+The study's ablation averages over the ten UCI sets, where these parts seldom matter.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from arguments import arff_files
+from pareto_optimal import binary_features
+from scipy import stats
+from sklearn.datasets import make_classification
+
+from treevo import ParetoTreeClassifier, read_table
+from treevo.pareto.ablation import Parts
+
+SEEDS = range(12)
+SEARCHES = {
+    "whole": Parts(),
+    "no lifting": Parts(lifting=False),
+    "no islands": Parts(islands=False),
+}
+Problem = tuple[pd.DataFrame, np.ndarray]
+
+
+def overlapping_classes(rng: np.random.Generator) -> Problem:
+    X, y = make_classification(
+        6000, n_informative=6, n_classes=3, flip_y=0.05, random_state=rng.integers(2**31)
+    )
+    return pd.DataFrame(X), y
+
+
+def idle_categories(rng: np.random.Generator) -> Problem:
+    """Three numbers decide the class, beside columns of twenty categories that mean nothing."""
+    numbers = rng.normal(size=(1000, 3))
+    idle = pd.DataFrame(rng.integers(20, size=(1000, 4))).add_prefix("idle").astype("category")
+    X = pd.DataFrame(numbers).add_prefix("x").join(idle)
+    return X, numbers.sum(axis=1) + rng.normal(size=1000) / 2 > 0
+
+
+def chessboard(rng: np.random.Generator) -> Problem:
+    X = rng.random((4000, 8))
+    return pd.DataFrame(X), (X[:, :2] * 4).astype(int).sum(axis=1) % 2
+
+
+PROBLEMS = {
+    "impurity": overlapping_classes,
+    "prices": idle_categories,
+    "centring": chessboard,
+}
+
+
+def score(problem: Problem, parts: Parts, seed: int) -> tuple[float, int]:
+    """Test accuracy in percent, and leaves. Half of the rows are for training."""
+    (X, y), model = problem, ParetoTreeClassifier(random_state=seed)
+    model._parts = parts
+    model.fit(X[::2], y[::2])
+    return 100 * model.score(X[1::2], y[1::2]), model.tree_.n_leaves
+
+
+def fewest_errors(path: Path) -> Iterator[dict[str, int]]:
+    """The training errors of each search at eight leaves, on random four fifths of the rows."""
+    X, y = read_table(path)
+    for seed in SEEDS:
+        kept = np.random.default_rng(seed).random(len(y)) < 0.8
+        features, errors = binary_features(X[kept]), {}
+        for name, parts in SEARCHES.items():
+            model = ParetoTreeClassifier(8, random_state=seed)
+            model._parts = parts
+            errors[name] = round(model.fit(features, y[kept]).front_errors_[-1] * kept.sum())
+        yield errors
+
+
+def main() -> None:
+    errors = pd.DataFrame([row for path in arff_files(__doc__) for row in fewest_errors(path)])
+    beaten = errors.gt(errors.min(axis=1), axis=0).sum()
+    print(f"Beaten by another search, in {len(errors)} cases:\n{beaten.to_string()}")
+    print("Without the part, minus with it: mean and standard error.")
+    for part, make in PROBLEMS.items():
+        changes = []
+        for seed in SEEDS:
+            problem = make(np.random.default_rng(seed))
+            both = [score(problem, Parts(**{part: on}), seed) for on in (False, True)]
+            changes.append(np.subtract(*both))
+        (accuracy, leaves), errors = np.mean(changes, axis=0), stats.sem(changes)
+        print(
+            f"{part:9} {make.__name__:20} accuracy {accuracy:+.2f} ± {errors[0]:.2f} points, "
+            f"leaves {leaves:+.1f} ± {errors[1]:.1f}"
+        )
+
+
+if __name__ == "__main__":
+    main()
