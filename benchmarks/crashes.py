@@ -23,8 +23,8 @@ from treevo.cli import init
 STUDY = """
 study: crashes
 analyses: [search]
-job_seconds: 0.3
-semantic: {sizes: [9, 18, 27], instances: 200, max_generations: 300000}
+job_seconds: 1.5
+semantic: {sizes: [27, 28, 29, 30, 31, 32, 33, 34, 35, 36], instances: 400}
 """
 COMMAND = [sys.executable, "-m", "snakemake", "--cores", "8", "--configfile", "crashes.yaml"]
 BLOWS = [
@@ -104,4 +104,4 @@ def main(moments: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 24)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 21)

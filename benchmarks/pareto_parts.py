@@ -19,11 +19,7 @@ from treevo import ParetoTreeClassifier, read_table
 from treevo.pareto.ablation import Parts
 
 SEEDS = range(12)
-SEARCHES = {
-    "whole": Parts(),
-    "no lifting": Parts(lifting=False),
-    "no islands": Parts(islands=False),
-}
+SEARCHES = {"whole search": Parts(), "without islands": Parts(islands=False)}
 Problem = tuple[pd.DataFrame, np.ndarray]
 
 
@@ -78,7 +74,7 @@ def fewest_errors(path: Path) -> Iterator[dict[str, int]]:
 def main() -> None:
     errors = pd.DataFrame([row for path in arff_files(__doc__) for row in fewest_errors(path)])
     beaten = errors.gt(errors.min(axis=1), axis=0).sum()
-    print(f"Beaten by another search, in {len(errors)} cases:\n{beaten.to_string()}")
+    print(f"Beaten by the other, in {len(errors)} cases:\n{beaten.to_string()}")
     print("Without the part, minus with it: mean and standard error.")
     for part, make in PROBLEMS.items():
         changes = []

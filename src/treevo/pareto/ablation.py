@@ -8,7 +8,6 @@ class Parts(NamedTuple):
 
     evolution: bool = True
     regrowth: bool = True
-    lifting: bool = True
     exactness: bool = True
     islands: bool = True
     impurity: bool = True
@@ -20,7 +19,6 @@ class Parts(NamedTuple):
 ABLATIONS = {
     "evolution": "Keep the greedy trees that the search starts from.",
     "regrowth": "Never regrow a subtree beneath a random test.",
-    "lifting": "Never move a test up the tree.",
     "exactness": "Give a new split a random test, and not the best one.",
     "islands": "Share the best trees from the start.",
     "impurity": "Compare large trees by their errors alone, as small ones are.",

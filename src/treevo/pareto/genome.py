@@ -59,7 +59,7 @@ class Bench(NamedTuple):
 
     @classmethod
     def of(cls, table: Table, max_leaves: int) -> "Bench":
-        nodes = 4 * max_leaves + 8  # a move may double a tree before it is pruned
+        nodes = 2 * max_leaves + 8  # a move may add a few splits before the tree is pruned
         slots, words = table.by_slot.shape
         return cls(
             np.zeros(nodes, NODE),

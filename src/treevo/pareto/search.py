@@ -129,7 +129,7 @@ class Search:
 
 def _rules(table: Table, parts: Parts, max_leaves: int, max_depth: int) -> Rules:
     # In the order of the moves in `variation`.
-    odds = [2, 1, parts.regrowth, 2 * parts.lifting]
+    odds = [2, 1, parts.regrowth]
     return Rules(
         impurity=IMPURITY * parts.impurity,
         rows_per_nat=0.2 * parts.prices,

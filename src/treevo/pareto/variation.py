@@ -21,7 +21,7 @@ from treevo.pareto.genome import (
 )
 from treevo.pareto.table import Table
 
-INSERT, REMOVE, REGROW, LIFT = range(4)
+INSERT, REMOVE, REGROW = range(3)
 MOST_REGROWN = 4  # splits beneath the top two levels of a regrown subtree
 
 
@@ -42,16 +42,6 @@ def vary(table: Table, rules: Rules, bench: Bench, move: int, rng: np.random.Gen
     elif move == REMOVE:
         copy_subtree(tree, node + 1 if rng.random() < 0.5 else right_child(tree, node), spare, root)
         graft(tree, node, spare)
-    elif move == LIFT:
-        # Both sides of the lifted test get the whole subtree; what is idle there goes below.
-        copy_subtree(tree, node, spare, root)
-        lifted = below(rng, length)
-        if lifted and spare[lifted].feature == LEAF:
-            lifted = _parent(spare, lifted)
-        resize(tree, node, 2 * length + 1)
-        tree[node].feature, tree[node].code = spare[lifted].feature, spare[lifted].code
-        copy_subtree(spare, root, tree, node + 1)
-        copy_subtree(spare, root, tree, node + 1 + length)
     else:
         resize(tree, node, index(3))
         make_leaf(tree, node + 1)
