@@ -23,8 +23,8 @@ from treevo.cli import init
 STUDY = """
 study: crashes
 analyses: [search]
-job_seconds: 1.5
-semantic: {sizes: [27, 28, 29, 30, 31, 32, 33, 34, 35, 36], instances: 400}
+job_seconds: 0.3
+semantic: {sizes: [27, 28, 29, 30, 31, 32, 33, 34, 35, 36], instances: 60}
 """
 COMMAND = [sys.executable, "-m", "snakemake", "--cores", "8", "--configfile", "crashes.yaml"]
 BLOWS = [
