@@ -26,7 +26,7 @@ QUICK = {
     "SemanticTreeClassifier": {"max_generations": 20_000},
     "ParetoTreeClassifier": {},
 }
-WEIGHT_IS_NO_COPY = "the search and its inner folds draw rows, so a weight is not a repeated row"
+WEIGHT_IS_NO_COPY = "only the ratios of weights matter, whereas repeated rows are more evidence"
 MAY_FAIL = {
     "ParetoTreeClassifier": {"check_sample_weight_equivalence_on_dense_data": WEIGHT_IS_NO_COPY}
 }

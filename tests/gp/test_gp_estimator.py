@@ -71,10 +71,6 @@ def test_any_two_values_are_told_apart(model):
         assert Tree.from_json(saved).predict(X).tolist() == [0, 1], pair
 
 
-def test_a_threshold_is_the_middle_without_rounding_noise():
-    assert rules.threshold_between(0.1, 0.2) == 0.15
-
-
 @pytest.mark.parametrize("cell", [3.0, np.inf, "word"])
 def test_being_empty_can_be_learned(model, cell):
     X = pd.DataFrame({"a": [cell, None] * 5})

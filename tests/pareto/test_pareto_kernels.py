@@ -1,6 +1,5 @@
 """Each kernel against its plain twin, on seeded tables with categories, gaps and weights."""
 
-from itertools import pairwise
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,7 +10,7 @@ from twins import pareto as twin
 from treevo import ParetoTreeClassifier
 from treevo.pareto.ablation import Parts
 from treevo.pareto.best_test import set_best_test
-from treevo.pareto.decode import Decoder, between
+from treevo.pareto.decode import Decoder
 from treevo.pareto.genome import Bench
 from treevo.pareto.routing import count
 from treevo.pareto.search import Limits, Search, _rules
@@ -120,11 +119,3 @@ def test_a_threshold_is_the_best_of_all_values_and_not_just_of_the_bins(seed):
     model = ParetoTreeClassifier(2, random_state=seed, effort=0.01).fit(x[:, None], y)
     errors = round(1000 * model.front_errors_[-1])
     assert errors == twin.fewest_errors(twin.all_tests(x, False), y, 2)
-
-
-def test_a_threshold_lies_between_its_neighbours_however_close_they_are():
-    values = [-np.inf, -1e308, -1.0, 0.0, 5e-324, 1e-300, 1.0, np.nextafter(1, 2), 1e308]
-    values += [1.72e308, np.finfo(float).max, np.inf]
-    for low, high in pairwise(map(float, values)):
-        assert low <= between(low, high) < high
-    assert between(2.4137, 2.5921) == 2.5

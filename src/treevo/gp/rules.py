@@ -1,12 +1,12 @@
 """The rules that a split may use: `x <= t` on a number, `x == v` on a category."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from treevo.schema import Matrix, Schema
+from treevo.thresholds import halfway
 from treevo.tree import Interval, OneOf, Test
 
 MOST_RULES, FEWEST_RULES = 1024, 16  # the range of the cap on one column's rules
@@ -42,16 +42,7 @@ def as_test(rule: np.void, schema: Schema) -> Test:
         return OneOf((int(rule["high"]),))
     if np.isnan(rule["beyond"]):
         return Interval()
-    return Interval(at_most=threshold_between(float(rule["high"]), float(rule["beyond"])))
-
-
-def threshold_between(low: float, high: float) -> float:
-    """A t with low <= t < high: the middle if there is one, without its rounding noise."""
-    middle = low / 2 + high / 2
-    for threshold in (float(f"{middle:.14g}"), middle, low, 0.0, high * 2, high - 1):
-        if math.isfinite(threshold) and low <= threshold < high:
-            return threshold
-    return math.nextafter(high, -math.inf)
+    return Interval(at_most=halfway(float(rule["high"]), float(rule["beyond"])))
 
 
 def _column_rules(cells: Matrix, column: int, nominal: bool, cap: int) -> NDArray[np.void]:

@@ -1,7 +1,6 @@
 """From a genome, whose tests name bins, to a tree whose tests name values."""
 
 from collections.abc import Sequence
-from math import floor, isfinite, log10
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from treevo.pareto.genome import LEAF, NODE, Genome
 from treevo.pareto.routing import EMPTY, KNOWN, Cells, best_gaps, count
 from treevo.pareto.table import Sample
 from treevo.schema import Matrix
+from treevo.thresholds import short_decimal
 from treevo.tree import Interval, Leaf, Node, OneOf, Split, Test
 
 
@@ -84,7 +84,7 @@ class Decoder:
             return cuts
         sample = self._sample
         highs = best_gaps(self._cells, genome, cuts, sample.rows, sample.weights)
-        return np.array(list(map(between, cuts.tolist(), highs.tolist())))
+        return np.array(list(map(short_decimal, cuts.tolist(), highs.tolist())))
 
 
 def _same_class(one: Node, other: Node) -> bool:
@@ -102,18 +102,3 @@ def _test(bins: Cuts | Groups, cut: float, low: bool, groups: int) -> Test:
     if low:
         return Interval(None, None if cut == np.inf else cut, empty)
     return Interval(cut, None, empty)
-
-
-def between(low: float, high: float) -> float:
-    """A short decimal t near the middle, with low <= t < high; or `low` if there is none."""
-    gap = high / 2 - low / 2
-    if isfinite(gap) and gap > 0:
-        middle, coarsest = low / 2 + high / 2, -floor(log10(gap)) - 1
-        for digits in range(coarsest, coarsest + 4):
-            try:
-                short = round(middle, digits) + 0.0
-            except OverflowError:
-                continue
-            if abs(short - middle) <= gap / 5 and low <= short < high:
-                return short
-    return low

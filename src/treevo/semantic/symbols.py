@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treevo.schema import Column, Matrix
+from treevo.thresholds import halfway
 from treevo.tree import Interval, OneOf, Test
 
 
@@ -38,12 +39,4 @@ def _edges(numbers: Matrix, n_bins: int) -> list[float]:
         middles = np.cumsum(counts) - counts / 2
         quantiles = np.arange(1, n_bins) * (len(numbers) / n_bins)
         gaps = np.unique(np.clip(np.searchsorted(middles, quantiles) - 1, 0, gaps[-1]))
-    return [_between(float(values[gap]), float(values[gap + 1])) for gap in gaps]
-
-
-def _between(low: float, high: float) -> float:
-    """An edge with low <= edge < high, halfway and finite wherever floats allow."""
-    if low == -math.inf:
-        return 0.0 if high == math.inf else math.nextafter(high, low)
-    middle = low / 2 + high / 2
-    return middle if low <= middle < high else low
+    return [halfway(float(values[gap]), float(values[gap + 1])) for gap in gaps]
