@@ -43,6 +43,8 @@ def timed(data: tuple[np.ndarray, np.ndarray], **parameters: Any) -> tuple[float
 
 
 def seconds_to_stop(data: tuple[np.ndarray, np.ndarray], after: float, n_jobs: int) -> float:
+    # A shell starts background commands deaf to Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(after, os.kill, (os.getpid(), signal.SIGINT)).start()
     start = time.perf_counter()
     with suppress(KeyboardInterrupt):
