@@ -86,7 +86,7 @@ def findings(rows: pd.DataFrame) -> str:
             "- A gain can be steady but uneven in size, which widens its interval. These lower "
             f"the training error on five or more {unit}, and raise it on none: "
             f"{text.listing(steady)}.",
-            f"- No gain by any of these measures: {text.listing(idle)}.",
+            f"- Neither a clear nor a steady gain: {text.listing(idle)}.",
         ]
     )
 
