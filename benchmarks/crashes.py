@@ -3,7 +3,8 @@
     python benchmarks/crashes.py [MOMENTS]
 
 The moments take turns among `kill -9` of every process, `kill -9` of Snakemake alone (its jobs
-live on), and Ctrl-C. They spread over the whole length of an undisturbed run.
+live on), and Ctrl-C. A quarter fall before the first run is stored, half among the runs, and a
+quarter after the last.
 """
 
 import contextlib
@@ -66,6 +67,14 @@ def reset(folder: Path) -> None:
         shutil.rmtree(folder / part, ignore_errors=True)
 
 
+def wait_until(moment: float, stored: np.ndarray, folder: Path, process: subprocess.Popen) -> None:
+    """Go by the runs stored at that moment when undisturbed, since the machine's pace varies."""
+    earlier = stored[stored <= moment]
+    while len(runs(folder)) < len(earlier) and process.poll() is None:
+        time.sleep(0.01)
+    time.sleep(moment - earlier.max(initial=0))
+
+
 def main(moments: int) -> None:
     os.environ["TREEVO_OFFLINE"] = "1"
     with tempfile.TemporaryDirectory() as name:
@@ -75,18 +84,20 @@ def main(moments: int) -> None:
         (folder / "crashes.yaml").write_text(STUDY)
         finish(folder)  # compiles the kernels
         reset(folder)
-        began = time.monotonic()
+        began = time.time()
         finish(folder)
-        length, expected, total = time.monotonic() - began, tables(folder), len(runs(folder))
-        print(f"Undisturbed: {length:.0f} s, {total} runs, {len(expected)} table files.")
+        length, expected = time.time() - began, tables(folder)
+        stored = np.sort(list(runs(folder).values())) / 1e9 - began
+        print(f"Undisturbed: {length:.0f} s, {len(stored)} runs, {len(expected)} table files.")
 
         failures = 0
         shares = (np.arange(moments) + np.random.default_rng(0).random(moments)) / moments
-        for number, share in enumerate(shares):
+        stages = [0, *np.linspace(0.25, 0.75, len(stored)), 1]
+        for number, moment in enumerate(np.interp(shares, stages, [0, *stored, length])):
             label, send, blow = BLOWS[number % len(BLOWS)]
             reset(folder)
             process = start(folder)
-            time.sleep(share * length)
+            wait_until(moment, stored, folder, process)
             alive = process.poll() is None
             if alive:
                 send(process.pid, blow)
@@ -96,7 +107,7 @@ def main(moments: int) -> None:
             repeated, same = len(done.items() - runs(folder).items()), tables(folder) == expected
             failures += repeated > 0 or not same
             print(
-                f"{share * length:5.1f} s  {label if alive else 'too late':18}  {len(done):3} runs "
+                f"{moment:5.1f} s  {label if alive else 'too late':18}  {len(done):3} runs "
                 f"done, {repeated} repeated, tables {'the same' if same else 'DIFFER'}",
                 flush=True,
             )
