@@ -269,7 +269,7 @@ def test_the_rows_printed_in_leaves_add_up(make):
 @pytest.mark.parametrize(
     ("name", "page", "heading"),
     [
-        ("GPTreeClassifier", "library.md", "GPTreeClassifier"),
+        ("GPTreeClassifier", "gp.md", "Parameters"),
         ("SemanticTreeClassifier", "library.md", "SemanticTreeClassifier"),
         ("ParetoTreeClassifier", "pareto.md", "Parameters"),
     ],

@@ -54,6 +54,8 @@ def test_a_budget_stops_the_same_search_early(model, table):
         {"node_penalty": np.nan},
         {"max_depth": 40},
         {"lazy_final": "elite", "evaluation": "lazy", "elite_size": 0},
+        {"final_from": "run", "evaluation": "lazy", "elite_size": 0},
+        {"final_by": "accuracy", "evaluation": "lazy", "lazy_final": "elite"},
     ],
     ids=str,
 )
@@ -62,8 +64,9 @@ def test_an_impossible_setting_is_named(table, options):
         GPTreeClassifier(**options).fit(*table)
 
 
-def test_any_two_values_are_told_apart(model):
-    model.set_params(generations=5, population_size=100)
+@pytest.mark.parametrize("thresholds", ["observed", "range"])
+def test_any_two_values_are_told_apart(model, thresholds):
+    model.set_params(thresholds=thresholds, generations=5, population_size=100)
     for pair in combinations(EXTREMES, 2):
         X = np.array(pair)[:, None]
         saved = model.fit(X, [0, 1]).tree_.to_json()

@@ -4,6 +4,7 @@ import time
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pytest
 from twins.gp import Evolution, predict
 
@@ -19,6 +20,14 @@ SHARED_READINGS = [
     {"elite_size": 0, "crossover_probability": 0.5, "penalty_counts": "leaves"},
     {"initial_root": "split", "max_depth": 2, "mutation_probability": 0.5},
     {"elite_size": 12, "tournament_size": 1},
+    {"replace_root": False, "mutation_probability": 0.5},
+    {"replace_root": False, "root_test": "mutable", "mutation": "subtree", "max_depth": 2},
+    {"node_choice": "descent", "mutation": "node", "node_penalty": 0.0},
+    {"node_choice": "descent", "replace_root": False, "split_probability": 0.8},
+    {"thresholds": "range", "leaf_labels": "first", "final_by": "accuracy"},
+    {"leaf_labels": "majority", "initial_depth": 3, "max_depth": 3, "split_probability": 1},
+    {"final_from": "run", "tournament_size": 1},
+    {"final_from": "run", "final_by": "accuracy", "node_penalty": 0.1},
 ]
 LAZY_READINGS = [
     {"weight_step": "sample", "lazy_instances": 2, "tournament_size": 4},
@@ -26,6 +35,14 @@ LAZY_READINGS = [
     {"lazy_sample": "generation", "node_penalty": 0.05},
     {"lazy_elite": "rescored", "elite_size": 2},
     {"lazy_final": "elite"},
+    {"lazy_final": "elite", "final_from": "run"},
+    {"lazy_elite": "rescored", "final_from": "run", "final_by": "accuracy"},
+    {"lazy_instances": 31, "tournament_size": 17, "tie_rounds": 1, "population_size": 4},
+    {"lazy_sample": "contestant", "weight_step": "sample", "tournament_size": 3},
+    *(
+        {"weight_update": "generation", "weight_step": "sample", "lazy_sample": sample}
+        for sample in ("tournament", "generation", "contestant")
+    ),
 ]
 
 
@@ -48,6 +65,14 @@ def unpacked(nodes, root, rules):
     ids=str,
 )
 def test_every_generation_matches_the_twin(table, options):
+    check_against_twin(table, **options)
+
+
+def test_lazy_tournaments_tell_many_classes_apart(table):
+    check_against_twin((table[0], np.arange(70) % 33), evaluation="lazy")
+
+
+def check_against_twin(table, **options):
     model = small(**options)
     run = start_evolution(model, *table)
     genes, training = run._state.genes, run._training
@@ -55,9 +80,11 @@ def test_every_generation_matches_the_twin(table, options):
     by_column = [rules[first:last] for first, last in pairwise(genes.firsts)]
     rows = training.matrix.tolist()
     twin = Evolution(model, by_column, rows, training.labels.tolist(), np.random.default_rng(1))
-    for _ in range(25):
+    described = [twin.describe()]
+    for _ in range(15):
         run.advance(1)
         twin.step()
+        described.append(twin.describe())
         assert [unpacked(run._trees.nodes, root, rules) for root in run._trees.roots] == twin.trees
     best = twin.final_tree()
     assert run.tree().predict(table[0]).tolist() == [
@@ -68,16 +95,43 @@ def test_every_generation_matches_the_twin(table, options):
         assert run.picks.tolist() == twin.picks
         assert run.weights.tolist() == [mass / twin.unit for mass in twin.mass]
 
+    recorded = model.set_params(history=True, generations=15).fit(*table)
+    assert (recorded.tree_, recorded.n_evaluations_) == (run.tree(), run.n_evaluations)
+    history, wanted = recorded.history_, pd.DataFrame(described)
+    pd.testing.assert_frame_equal(history[wanted.columns], wanted)
+    rest = history.drop(columns=[*wanted.columns, "generation", "evaluations"])
+    assert rest.isna().all(axis=None)
+    assert history["generation"].tolist() == [*range(16)]
+
 
 @pytest.mark.parametrize("evaluation", EVALUATIONS)
-def test_stepping_reading_and_timing_leave_the_run_unchanged(table, evaluation):
-    options = {"evaluation": evaluation, "node_penalty": 0.001}
-    run = start_evolution(small(**options), *table, timed=True)
+@pytest.mark.parametrize("reading", [{}, {"final_from": "run"}, {"lazy_final": "elite"}], ids=str)
+def test_stepping_reading_and_timing_leave_the_run_unchanged(table, evaluation, reading):
+    options = {"evaluation": evaluation, "node_penalty": 0.001, **reading}
+    run = start_evolution(small(history=True, **options), *table, timed=True)
     for generations in (0, 1, 2, 7, 30):
         run.advance(generations)
         fitted = small(generations=run.generation, **options).fit(*table)
         assert run.tree().to_json() == fitted.tree_.to_json()
-        assert run.n_evaluations == fitted.n_evaluations_
+        assert run.n_evaluations == fitted.n_evaluations_ == run.history()["evaluations"].iloc[-1]
+
+
+def test_a_copy_that_goes_on_row_by_row_leaves_the_run_unchanged(table):
+    model = small(final_from="run", history=True, generations=20)
+    run = start_evolution(model, *table)
+    rowwise = run.row_by_row()
+    rowwise.advance(20)
+    assert run.tree() == small(generations=0).fit(*table).tree_
+    run.advance(20)
+    assert rowwise.tree() == run.tree() == model.fit(*table).tree_
+    assert run.history().equals(model.history_)
+
+
+def test_there_is_no_history_unless_asked_for(table):
+    model = small(generations=2, history=True).fit(*table)
+    assert not hasattr(model.set_params(history=False).fit(*table), "history_")
+    with pytest.raises(ValueError, match="history=True"):
+        start_evolution(model, *table).history()
 
 
 def test_a_run_for_a_cpu_time_is_the_fit_of_as_many_generations(table):

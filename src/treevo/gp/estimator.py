@@ -1,15 +1,19 @@
 """The 2017 paper's tree GP as a scikit-learn classifier."""
 
+import copy
+import inspect
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 from sklearn.utils._param_validation import Interval, Options, StrOptions
 
 from treevo.estimator import TreeClassifier
+from treevo.gp.hooks import Fitness, HookedEvolution, Selection
 from treevo.gp.loop import Evolution
 from treevo.gp.settings import EVALUATIONS, KernelSettings
 
 DEEPEST = 12  # room is reserved for full trees, so it doubles with each level
+NODE_MUTATION_SHARES = {"both": 0.5, "subtree": 0.0, "node": 1.0}
 
 
 class GPTreeClassifier(TreeClassifier):
@@ -22,7 +26,6 @@ class GPTreeClassifier(TreeClassifier):
     `x == v` of a category. An empty cell and an unseen category fail every test. A column offers
     at most 1024 tests, and fewer, down to 16, if the table has over a million cells: 53 at a
     million rows by 20 columns. They are then its training quantiles or its commonest categories.
-    Leaves get random classes, and only evolution corrects them.
 
     Parameters
     ----------
@@ -43,7 +46,7 @@ class GPTreeClassifier(TreeClassifier):
     elite_size : int, default=1
         The best trees, which pass unchanged to the next generation.
     crossover_probability : float, default=1.0
-        The chance that two parents swap subtrees, each chosen uniformly, and are not just copied.
+        The chance that two parents swap subtrees, and are not just copied.
     mutation_probability : float, default=0.1
         The chance that one node of an offspring gets a new subtree or, equally likely, a new test
         or class.
@@ -53,7 +56,7 @@ class GPTreeClassifier(TreeClassifier):
         What a tree's size counts. Counting splits would rank trees just as "leaves" does.
     initial_depth : int, default=4
         The greatest depth of a first tree, and of a mutation's new subtree. Above that depth,
-        each node is a split with chance 1/2.
+        each node is a split with chance `split_probability`.
     initial_root : {"any", "split"}, default="any"
         Whether such a random tree may be a single leaf, or always starts with a split.
     max_depth : int, default=8
@@ -64,14 +67,51 @@ class GPTreeClassifier(TreeClassifier):
     tie_rounds : int, default=3
         Lazy only. How many times the sample may grow by `lazy_instances` while different trees
         tie for the lead; 0 is never. The contestant drawn first wins a tie that remains.
-    lazy_sample : {"tournament", "generation"}, default="tournament"
-        Lazy only. Whether each tournament draws its own instances, or a generation's share them.
+    lazy_sample : {"tournament", "generation", "contestant"}, default="tournament"
+        Lazy only. Whether each tournament draws its own instances, a generation's share them, or
+        each contestant draws its own.
     lazy_elite : {"winner", "rescored"}, default="winner"
         Lazy only. The elite are the tournament winners that did best on their samples. With
         "rescored", those and the old elite are scored on all training rows, and the best stay.
     lazy_final : {"rescored", "elite"}, default="rescored"
         Lazy only. `tree_` is the best of the last population on all training rows, or the best of
         its elite, with no more evaluation.
+    weight_update : {"tournament", "generation"}, default="tournament"
+        Lazy only. Whether misses raise the weights at once, or after a generation's tournaments.
+    replace_root : bool, default=True
+        With False, crossover and mutation never cut at the root, and a first tree always starts
+        with a split.
+    root_test : {"fixed", "mutable"}, default="fixed"
+        With `replace_root=False` only. Whether a mutation may still give the root a new test.
+    node_choice : {"uniform", "descent"}, default="uniform"
+        How crossover and mutation find a node: all are as likely, or by random steps down from
+        the root, which stop at a leaf, or at each split with chance 1 / the tree's nodes.
+    mutation : {"both", "subtree", "node"}, default="both"
+        Whether a mutation may be of either kind, is a new subtree, or is a new test or class.
+    split_probability : float, default=0.5
+        At 1, random trees are full.
+    thresholds : {"observed", "range"}, default="observed"
+        A random threshold lies in any gap between training values, each as likely, or at one of
+        256 points spread evenly over the column's range.
+    leaf_labels : {"random", "first", "majority"}, default="random"
+        Leaves get random classes, and only evolution corrects them. With "first", each leaf of
+        the first population gets the commonest class of its training rows. With "majority", so
+        does each leaf of every offspring. Labelling a tree counts as evaluating it on all rows.
+    final_by : {"fitness", "accuracy"}, default="fitness"
+        What makes `tree_` the best: its fitness, or its training accuracy and then its fitness.
+    final_from : {"last", "run"}, default="last"
+        `tree_` is the best of the last population, or of the whole run. A lazy run then scores
+        each generation's first elite tree on all rows, and only those join the last population.
+    history : bool, default=False
+        Whether to keep `history_`. It changes neither the tree nor the counts.
+    fitness : callable or None, default=None
+        `fitness(predicted[tree, row], y[row], n_nodes[tree])` returns a loss for each tree, in
+        place of the paper's fitness. Classes are positions in `classes_`. It is called once for
+        each population, the last included, and its losses choose the elite and `tree_`.
+    selection : callable or None, default=None
+        `selection(correct[tree, row], losses[tree], n, rng)` returns the positions of n parents,
+        in place of tournaments. Neighbours mate. It is called once for each generation bred.
+        Both hooks are copied for each fit, and neither works with lazy evaluation.
 
     Attributes
     ----------
@@ -79,7 +119,15 @@ class GPTreeClassifier(TreeClassifier):
     n_generations_ : int
     n_evaluations_ : int
         One tree on one row counts as one, and scoring the last population counts too. "full" and
-        "rowwise" both give `(n_generations_ + 1) × population_size × rows`.
+        "rowwise" both give `(n_generations_ + 1) × population_size × rows`, with random leaves.
+    history_ : DataFrame
+        With `history=True`. A row for each `generation` from 0, measured on all training rows:
+        `best_fitness`, `best_accuracy` and `best_nodes` of its fittest tree; `mean_fitness`,
+        `mean_accuracy`, `mean_nodes`, `max_accuracy` and `distinct_trees`; `elite_fitness` and
+        `elite_accuracy` of the first elite tree that it inherited, and the `elite_estimate` of
+        fitness on which that was chosen; and the `evaluations` of a fit that stops there.
+    fitness_, selection_ : callable
+        The fit's own copy of each hook that was given, in the state that the fit left it.
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
@@ -101,9 +149,22 @@ class GPTreeClassifier(TreeClassifier):
         "max_depth": [Interval(Integral, 1, DEEPEST, closed="both")],
         "weight_step": [StrOptions({"rows", "sample", "none"})],
         "tie_rounds": [Interval(Integral, 0, None, closed="left")],
-        "lazy_sample": [StrOptions({"tournament", "generation"})],
+        "lazy_sample": [StrOptions({"tournament", "generation", "contestant"})],
         "lazy_elite": [StrOptions({"winner", "rescored"})],
         "lazy_final": [StrOptions({"rescored", "elite"})],
+        "weight_update": [StrOptions({"tournament", "generation"})],
+        "replace_root": ["boolean"],
+        "root_test": [StrOptions({"fixed", "mutable"})],
+        "node_choice": [StrOptions({"uniform", "descent"})],
+        "mutation": [StrOptions(set(NODE_MUTATION_SHARES))],
+        "split_probability": [Interval(Real, 0, 1, closed="both")],
+        "thresholds": [StrOptions({"observed", "range"})],
+        "leaf_labels": [StrOptions({"random", "first", "majority"})],
+        "final_by": [StrOptions({"fitness", "accuracy"})],
+        "final_from": [StrOptions({"last", "run"})],
+        "history": ["boolean"],
+        "fitness": [callable, None],
+        "selection": [callable, None],
     }
 
     def __init__(
@@ -130,6 +191,19 @@ class GPTreeClassifier(TreeClassifier):
         lazy_sample: str = "tournament",
         lazy_elite: str = "winner",
         lazy_final: str = "rescored",
+        weight_update: str = "tournament",
+        replace_root: bool = True,
+        root_test: str = "fixed",
+        node_choice: str = "uniform",
+        mutation: str = "both",
+        split_probability: float = 0.5,
+        thresholds: str = "observed",
+        leaf_labels: str = "random",
+        final_by: str = "fitness",
+        final_from: str = "last",
+        history: bool = False,
+        fitness: Fitness | None = None,
+        selection: Selection | None = None,
     ) -> None:
         self.population_size = population_size
         self.generations = generations
@@ -152,6 +226,19 @@ class GPTreeClassifier(TreeClassifier):
         self.lazy_sample = lazy_sample
         self.lazy_elite = lazy_elite
         self.lazy_final = lazy_final
+        self.weight_update = weight_update
+        self.replace_root = replace_root
+        self.root_test = root_test
+        self.node_choice = node_choice
+        self.mutation = mutation
+        self.split_probability = split_probability
+        self.thresholds = thresholds
+        self.leaf_labels = leaf_labels
+        self.final_by = final_by
+        self.final_from = final_from
+        self.history = history
+        self.fitness = fitness
+        self.selection = selection
 
     def fit(self, X: Any, y: Any) -> Self:
         """Evolve a tree. X may hold numbers, categories, text, booleans and empty cells."""
@@ -167,7 +254,23 @@ class GPTreeClassifier(TreeClassifier):
                 )
         self.tree_ = run.tree()
         self.n_generations_, self.n_evaluations_ = run.generation, run.n_evaluations
+        if self.history:
+            self.history_ = run.history()
+        if isinstance(run, HookedEvolution):
+            if run.fitness is not None:
+                self.fitness_ = run.fitness
+            if run.selection is not None:
+                self.selection_ = run.selection
         return self
+
+    def __sklearn_clone__(self) -> Self:
+        twin: Self = super().__sklearn_clone__()
+        twin.fitness, twin.selection = _copied_hooks(self)
+        return twin
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A parameter that is newer than the pickle gets its default."""
+        super().__setstate__(vars(GPTreeClassifier()) | state)
 
     # The former names, until the analyses have moved to the functions below.
     def _start_run(self, X: Any, y: Any, timed: bool = False) -> Evolution:
@@ -181,7 +284,17 @@ def start_evolution(model: GPTreeClassifier, X: Any, y: Any, timed: bool = False
     """The model's fit at generation 0, to be stepped. `timed` clocks each operator."""
     training = model._start_fit(X, y)
     settings = kernel_settings(model, len(training.labels))
-    return Evolution(training, settings, model._generator(), timed)
+    rng, history = model._generator(), bool(model.history)
+    if model.fitness is None and model.selection is None:
+        return Evolution(training, settings, rng, timed, history)
+    if timed:
+        raise ValueError("Operators cannot be timed in a run with a fitness or selection hook.")
+    return HookedEvolution(training, settings, rng, history, *_copied_hooks(model))
+
+
+def _copied_hooks(model: GPTreeClassifier) -> tuple[Fitness | None, Selection | None]:
+    """Copied together, so that two methods of one object still share its state."""
+    return copy.deepcopy((model.fitness, model.selection))
 
 
 def check_parameters(model: GPTreeClassifier) -> None:
@@ -192,8 +305,29 @@ def check_parameters(model: GPTreeClassifier) -> None:
             f"elite_size={model.elite_size} leaves no room for offspring in "
             f"population_size={model.population_size}."
         )
-    if model.evaluation == "lazy" and model.lazy_final == "elite" and not model.elite_size:
+    for name in ("fitness", "selection"):
+        if inspect.isclass(hook := getattr(model, name)):
+            raise ValueError(f"{name} is the class {hook.__name__}. Pass an instance of it.")
+    if model.evaluation == "lazy":
+        _check_lazy_parameters(model)
+
+
+def _check_lazy_parameters(model: GPTreeClassifier) -> None:
+    for name in ("fitness", "selection"):
+        if getattr(model, name) is not None:
+            raise ValueError(
+                f"A {name} hook sees every tree on every row, so it cannot work with "
+                "evaluation='lazy'. Use evaluation='full', and draw a sample inside the hook."
+            )
+    if model.lazy_final == "elite" and not model.elite_size:
         raise ValueError("lazy_final='elite' needs an elite, but elite_size=0.")
+    if model.final_from == "run" and not model.elite_size:
+        raise ValueError("final_from='run' needs an elite in a lazy run, but elite_size=0.")
+    if (model.final_by, model.final_from, model.lazy_final) == ("accuracy", "last", "elite"):
+        raise ValueError(
+            "final_by='accuracy' needs trees scored on all rows, but lazy_final='elite' scores "
+            "none. Use lazy_final='rescored' or final_from='run'."
+        )
 
 
 def kernel_settings(model: GPTreeClassifier, n_rows: int) -> KernelSettings:
@@ -208,9 +342,17 @@ def kernel_settings(model: GPTreeClassifier, n_rows: int) -> KernelSettings:
         offspring=int(model.offspring),
         crossover_probability=float(model.crossover_probability),
         mutation_probability=float(model.mutation_probability),
+        node_mutation_share=NODE_MUTATION_SHARES[model.mutation],
+        split_probability=float(model.split_probability),
         initial_depth=int(min(model.initial_depth, model.max_depth)),
         split_root=model.initial_root == "split",
         max_depth=int(model.max_depth),
+        protect_root=not model.replace_root,
+        retest_root=model.root_test == "mutable",
+        descend=model.node_choice == "descent",
+        even_thresholds=model.thresholds == "range",
+        label_first=model.leaf_labels != "random",
+        label_offspring=model.leaf_labels == "majority",
         node_penalty=float(model.node_penalty),
         count_leaves=model.penalty_counts == "leaves",
         evaluation=EVALUATIONS[model.evaluation],
@@ -218,6 +360,10 @@ def kernel_settings(model: GPTreeClassifier, n_rows: int) -> KernelSettings:
         tie_rounds=int(model.tie_rounds),
         misses_per_weight=int(misses_per_weight[model.weight_step]),
         share_sample=model.lazy_sample == "generation",
+        own_samples=model.lazy_sample == "contestant",
+        defer_weights=model.weight_update == "generation",
         rescore_elite=model.lazy_elite == "rescored",
         rescore_final=model.evaluation != "lazy" or model.lazy_final == "rescored",
+        final_by_accuracy=model.final_by == "accuracy",
+        keep_champion=model.final_from == "run",
     )

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from treevo.compiled import borrowing_kernel, pack_rows, popcount
 from treevo.gp.genome import Nodes, Population
+from treevo.gp.inlining import inlined_kernel
 from treevo.gp.rules import Genes
-from treevo.gp.settings import FULL, KernelSettings
+from treevo.gp.settings import KernelSettings
 from treevo.schema import Matrix
 
 CELLS_AT_ONCE = 2**20
@@ -30,6 +31,17 @@ class BitSets(NamedTuple):
 
     words: NDArray[np.uint64]
     stack: NDArray[np.intp]
+
+
+class Scores(NamedTuple):
+    """Of each tree in a population."""
+
+    fitness: Matrix
+    misses: NDArray[np.intp]
+
+
+def empty_scores(size: int) -> Scores:
+    return Scores(np.zeros(size), np.zeros(size, np.intp))
 
 
 def training_rows(matrix: Matrix, labels: NDArray[np.intp], genes: Genes) -> Rows:
@@ -58,8 +70,8 @@ def no_bit_sets() -> BitSets:
     return BitSets(np.zeros((0, 0), np.uint64), np.zeros(0, np.intp))
 
 
-@borrowing_kernel
-def misclassifies(nodes: Nodes, root: int, rows: Rows, row: int) -> bool:
+@inlined_kernel
+def leaf_gene(nodes: Nodes, root: int, rows: Rows, row: int) -> int:
     """Walk one row down one tree: one evaluation. Unsigned indices skip the check for negatives."""
     node, gene = root, nodes[np.uintp(root)]["gene"]
     while gene >= 0:
@@ -68,14 +80,14 @@ def misclassifies(nodes: Nodes, root: int, rows: Rows, row: int) -> bool:
         passes = (rule["low"] <= cell) & (cell <= rule["high"])
         node += 1 if passes else 1 + nodes[np.uintp(node + 1)]["length"]
         gene = nodes[np.uintp(node)]["gene"]
-    return gene != rows.leaf_genes[np.uintp(row)]
+    return gene
 
 
 @borrowing_kernel
 def misses_by_row(nodes: Nodes, root: int, rows: Rows) -> int:
     misses = 0
     for row in range(len(rows.leaf_genes)):
-        misses += 1 if misclassifies(nodes, root, rows, row) else 0
+        misses += 1 if leaf_gene(nodes, root, rows, row) != rows.leaf_genes[np.uintp(row)] else 0
     return misses
 
 
@@ -102,7 +114,7 @@ def hits_by_bits(nodes: Nodes, root: int, bits: BitSets, first_scratch: int) -> 
     return hits
 
 
-@borrowing_kernel
+@inlined_kernel
 def fitness_of(misses: int, n_rows: int, n_nodes: int, settings: KernelSettings) -> float:
     """(1 − accuracy) + penalty × size. Lower is better."""
     size = (n_nodes + 1) >> 1 if settings.count_leaves else n_nodes
@@ -111,14 +123,20 @@ def fitness_of(misses: int, n_rows: int, n_nodes: int, settings: KernelSettings)
 
 @borrowing_kernel
 def evaluate(
-    trees: Population, rows: Rows, bits: BitSets, settings: KernelSettings, fitness: Matrix
+    trees: Population,
+    rows: Rows,
+    bits: BitSets,
+    by_bits: bool,
+    settings: KernelSettings,
+    scores: Scores,
 ) -> None:
     """Score every tree on every row. Nothing is remembered from one tree to the next."""
     n_rows = len(rows.leaf_genes)
     for tree in range(len(trees.roots)):
         root = trees.roots[tree]
-        if settings.evaluation == FULL:
+        if by_bits:
             misses = n_rows - hits_by_bits(trees.nodes, root, bits, len(rows.rules))
         else:
             misses = misses_by_row(trees.nodes, root, rows)
-        fitness[tree] = fitness_of(misses, n_rows, trees.nodes[root]["length"], settings)
+        scores.misses[tree] = misses
+        scores.fitness[tree] = fitness_of(misses, n_rows, trees.nodes[root]["length"], settings)

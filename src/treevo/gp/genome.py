@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treevo.compiled import below, borrowing_kernel
+from treevo.gp.inlining import inlined_kernel
 from treevo.gp.rules import Genes, as_test
 from treevo.schema import Schema
 from treevo.tree import Leaf, Node, Split
@@ -50,13 +51,19 @@ def random_gene(genes: Genes, split: bool, rng: np.random.Generator) -> int:
 
 @borrowing_kernel
 def grow(
-    nodes: Nodes, root: int, depth: int, split_root: bool, genes: Genes, rng: np.random.Generator
+    nodes: Nodes,
+    root: int,
+    depth: int,
+    split_root: bool,
+    chance: float,
+    genes: Genes,
+    rng: np.random.Generator,
 ) -> int:
-    """Write a random tree, whose nodes above `depth` split with chance 1/2. Return its end."""
+    """Write a random tree, whose nodes above `depth` split with this chance. Return its end."""
     end, place = root, 1  # as in a heap, the children of place p are 2p and 2p + 1
     while place:
         may_split = len(genes.rules) > 0 and place < 1 << depth
-        split = may_split and ((split_root and place == 1) or rng.random() < 0.5)
+        split = may_split and ((split_root and place == 1) or rng.random() < chance)
         nodes[end]["gene"] = random_gene(genes, split, rng)
         end += 1
         if split:
@@ -84,7 +91,7 @@ def depth_of(nodes: Nodes, root: int, node: int) -> int:
     return depth
 
 
-@borrowing_kernel
+@inlined_kernel
 def identical(nodes: Nodes, one: int, other: int) -> bool:
     # No tree is a prefix of another, so unequal trees differ before either ends.
     offset, length = 0, nodes[one]["length"]

@@ -1,89 +1,36 @@
-"""The evolution loop, and a run that the estimator and the study step through."""
+"""A run that the estimator and the study step through."""
 
 import copy
-import os
 import time
-from typing import Any, NamedTuple
 
-import numba
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from treevo.compiled import borrowing_kernel
 from treevo.estimator import Training
-from treevo.gp.evaluation import BitSets, Rows, bit_sets, evaluate, no_bit_sets, training_rows
-from treevo.gp.genome import Population, as_node, empty_population
-from treevo.gp.rules import Genes, candidate_genes
-from treevo.gp.selection import Arena, empty_arena, rescore_elite, select, select_lazily
+from treevo.gp.champion import challenge, no_champion
+from treevo.gp.evaluation import (
+    Scores,
+    bit_sets,
+    empty_scores,
+    evaluate,
+    no_bit_sets,
+    training_rows,
+)
+from treevo.gp.generation import OPERATORS, TICKS_PER_SECOND, TIMER, State, evolve
+from treevo.gp.genome import as_node, empty_population
+from treevo.gp.history import Logbook
+from treevo.gp.lazy import empty_arena
+from treevo.gp.leaves import label_by_majority
+from treevo.gp.rules import candidate_genes
+from treevo.gp.selection import empty_choice
 from treevo.gp.settings import FULL, LAZY, ROWWISE, KernelSettings
-from treevo.gp.variation import breed, mutate, populate
-from treevo.gp.weights import Urn, even_urn
+from treevo.gp.variation import populate
+from treevo.gp.weights import even_urn
 from treevo.schema import Matrix
 from treevo.tree import Tree
 
-OPERATORS = ("evaluation", "selection", "crossover", "mutation")
-EVALUATION, SELECTION, CROSSOVER, MUTATION, TIMER = np.arange(5)  # ints would each compile `lap`
 SECONDS_AT_ONCE = 0.1  # Ctrl-C is heard only between calls to a kernel
-TICKS_PER_SECOND = 1000 if os.name == "nt" else 1_000_000
-
-# C's clock() reads CPU time inside the loop. A return to Python would outlast most operators.
-clock: Any = (
-    (lambda: int(time.process_time() * TICKS_PER_SECOND))
-    if numba.config.DISABLE_JIT  # type: ignore[attr-defined]
-    else numba.types.ExternalFunction("clock", numba.types.long_())
-)
-
-
-class State(NamedTuple):
-    genes: Genes
-    rows: Rows
-    bits: BitSets
-    urn: Urn
-    arena: Arena
-    ticks: NDArray[np.int64]  # for each operator, then for the timer itself; empty if untimed
-
-
-@borrowing_kernel
-def lap(ticks: NDArray[np.int64], operator: np.integer, since: int) -> int:
-    if not len(ticks):
-        return 0
-    now = clock()
-    ticks[operator] += now - since
-    return now
-
-
-@borrowing_kernel
-def evolve(
-    trees: Population,
-    spare: Population,
-    state: State,
-    settings: KernelSettings,
-    generations: int,
-    rng: np.random.Generator,
-) -> int:
-    """Return the evaluations made. The two populations swap roles in each generation."""
-    genes, rows, bits, urn, arena, ticks = state
-    evaluations = 0
-    now = clock() if len(ticks) else 0
-    for _ in range(generations):
-        if settings.evaluation == LAZY:
-            evaluations += select_lazily(trees, rows, urn, arena, settings, rng)
-            if settings.rescore_elite:
-                evaluations += rescore_elite(trees, rows, arena, settings)
-        else:
-            evaluate(trees, rows, bits, settings, arena.fitness)
-            evaluations += len(trees.roots) * len(rows.leaf_genes)
-        now = lap(ticks, EVALUATION, now)
-        if settings.evaluation != LAZY:
-            select(arena, settings, rng)
-        now = lap(ticks, SELECTION, now)
-        end = breed(trees, arena.chosen, spare, settings, rng)
-        now = lap(ticks, CROSSOVER, now)
-        mutate(spare, end, genes, settings, rng)
-        now = lap(ticks, MUTATION, now)
-        now = lap(ticks, TIMER, now)
-        trees, spare = spare, trees
-    return evaluations
 
 
 class Evolution:
@@ -95,27 +42,40 @@ class Evolution:
         settings: KernelSettings,
         rng: np.random.Generator,
         timed: bool = False,
+        history: bool = False,
     ) -> None:
-        genes = candidate_genes(training.matrix, training.schema, len(training.classes))
+        n_rows, n_classes = len(training.labels), len(training.classes)
+        genes = candidate_genes(
+            training.matrix, training.schema, n_classes, settings.even_thresholds
+        )
         rows = training_rows(training.matrix, training.labels, genes)
-        lazy, full = settings.evaluation == LAZY, settings.evaluation == FULL
+        needs_bits = settings.evaluation == FULL or settings.label_first or history
         self._state = State(
             genes,
             rows,
-            bit_sets(rows, genes, settings.max_depth) if full else no_bit_sets(),
-            even_urn(len(training.labels) if lazy else 0, max(1, settings.misses_per_weight)),
-            empty_arena(settings),
+            bit_sets(rows, genes, settings.max_depth) if needs_bits else no_bit_sets(),
+            even_urn(n_rows * (settings.evaluation == LAZY), max(1, settings.misses_per_weight)),
+            empty_arena(settings, n_classes),
+            empty_scores(settings.population_size),
+            empty_choice(settings),
+            no_champion(settings.max_depth),
             np.zeros(TIMER + 1 if timed else 0, np.int64),
         )
         self._training, self._settings, self._rng = training, settings, rng
         self._trees = empty_population(settings.population_size, settings.max_depth)
         self._spare = empty_population(settings.population_size, settings.max_depth)
-        populate(self._trees, genes, settings, rng)
-        # Compile or load the kernel now, so that no generation's time includes that.
-        self._spent = int(evolve(self._trees, self._spare, self._state, settings, 0, rng))
+        self._spent = 0
         self._stride = 1  # the generations in one call to the kernel
         self.generation = 0
         self.seconds = 0.0  # CPU time in generations: no set-up, and no reading of trees
+        populate(self._trees, genes, settings, rng)
+        if settings.label_first:
+            self._spent += n_rows * int(label_by_majority(self._trees, 0, genes, self._state.bits))
+        self._logbook = Logbook(settings) if history else None
+        if self._logbook:
+            self._logbook.add(self._trees, self._scores(), self._state, self._spent)
+        # Compile or load the kernel now, so that no generation's time includes that.
+        self._breed(0)
 
     @property
     def n_evaluations(self) -> int:
@@ -156,24 +116,32 @@ class Evolution:
 
     def advance_within(self, evaluations: int, generations: int) -> None:
         """Go on for `generations`, or until one more could take `n_evaluations` past the budget."""
-        settings, cost = self._settings, self._population_cost
-        closing = cost if settings.rescore_final else 0
-        if settings.evaluation == LAZY:
-            cost = settings.tournaments * settings.tournament_size * settings.largest_sample
-            cost += settings.rescore_elite * 2 * settings.elite_size * len(self._training.labels)
+        cost = self._settings.most_evaluations(len(self._training.labels))
+        closing = self._population_cost if self._settings.rescore_final else 0
         while (safe := min(generations, (evaluations - closing - self._spent) // cost)) > 0:
             self.advance(safe)
             generations -= safe
 
     def tree(self) -> Tree:
         """The tree of a fit that stops here. Reading it leaves the run as it was."""
-        training, state, best = self._training, self._state, 0  # the elite lead the population
+        training, state, settings = self._training, self._state, self._settings
+        champion = copy.deepcopy(state.champion)
+        nodes, start = champion.nodes, 0
         if self._scores_last_population:
-            fitness = np.empty(self._settings.population_size)
-            evaluate(self._trees, state.rows, state.bits, self._settings, fitness)
-            best = int(fitness.argmin())
-        root = as_node(self._trees.nodes, self._trees.roots[best], state.genes, training.schema)
+            scores, size = self._scores(), settings.population_size
+            challenge(champion, self._trees, 0, size, scores, settings.final_by_accuracy)
+        elif not settings.keep_champion:
+            nodes, start = self._trees.nodes, self._trees.roots[0]  # the elite lead the population
+        root = as_node(nodes, start, state.genes, training.schema)
         return training.tree(root)._with_counts(training.matrix, training.labels)
+
+    def history(self) -> pd.DataFrame:
+        """A row for each generation so far, from 0."""
+        if not self._logbook:
+            raise ValueError("A history is kept only with history=True.")
+        table = self._logbook.table()
+        scored = self._settings.rescore_final | (table["generation"] == 0)
+        return table.assign(evaluations=table["evaluations"] + scored * self._population_cost)
 
     def row_by_row(self) -> "Evolution":
         """A copy of a standard run that goes on row by row, with its clock at zero.
@@ -183,7 +151,8 @@ class Evolution:
         twin = copy.copy(self)
         twin._settings = self._settings._replace(evaluation=ROWWISE)
         twin._trees, twin._spare, twin._rng = copy.deepcopy((self._trees, self._spare, self._rng))
-        twin.seconds = 0.0
+        twin._state = self._state._replace(champion=copy.deepcopy(self._state.champion))
+        twin._logbook, twin.seconds = None, 0.0
         return twin
 
     @property
@@ -194,14 +163,26 @@ class Evolution:
     def _population_cost(self) -> int:
         return self._settings.population_size * len(self._training.labels)
 
-    def _evolve(self, generations: int) -> None:
-        start = time.process_time()
-        self._spent += int(
-            evolve(self._trees, self._spare, self._state, self._settings, generations, self._rng)
-        )
-        seconds = time.process_time() - start
+    def _scores(self) -> Scores:
+        """Of the present population, on all rows."""
+        state, settings = self._state, self._settings
+        scores = empty_scores(settings.population_size)
+        evaluate(self._trees, state.rows, state.bits, settings.evaluation == FULL, settings, scores)
+        return scores
+
+    def _breed(self, generations: int) -> None:
+        arguments = (self._trees, self._spare, self._state, self._settings, generations, self._rng)
+        if self._logbook:
+            self._spent = self._logbook.evolve(*arguments, self._spent)
+        else:
+            self._spent += int(evolve(*arguments))
         if generations % 2:
             self._trees, self._spare = self._spare, self._trees
+
+    def _evolve(self, generations: int) -> None:
+        start = time.process_time()
+        self._breed(generations)
+        seconds = time.process_time() - start
         self.generation += generations
         self.seconds += seconds
         affordable = int(generations * SECONDS_AT_ONCE / max(seconds, 1e-6))

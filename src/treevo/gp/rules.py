@@ -10,6 +10,7 @@ from treevo.thresholds import halfway
 from treevo.tree import Interval, OneOf, Test
 
 MOST_RULES, FEWEST_RULES = 1024, 16  # the range of the cap on one column's rules
+EVEN_THRESHOLDS = 256
 BIT_BUDGET = 2**30  # 128 MiB for the bit sets of all rules
 
 # A training cell passes if low <= cell <= high, so an empty one never does. `beyond` is the
@@ -25,11 +26,16 @@ class Genes(NamedTuple):
     n_classes: int
 
 
-def candidate_genes(matrix: Matrix, schema: Schema, n_classes: int) -> Genes:
-    """Every rule that divides the training rows, up to a cap that bounds the bit sets' memory."""
+def candidate_genes(matrix: Matrix, schema: Schema, n_classes: int, even: bool = False) -> Genes:
+    """Every rule that divides the training rows, up to a cap that bounds the bit sets' memory.
+
+    With `even`, a number's thresholds are spread evenly over its range.
+    """
     cap = min(MOST_RULES, max(FEWEST_RULES, BIT_BUDGET // matrix.size))
     by_column = [
-        _column_rules(matrix[:, index], index, column.nominal, cap)
+        _even_rules(matrix[:, index], index, cap)
+        if even and not column.nominal
+        else _column_rules(matrix[:, index], index, column.nominal, cap)
         for index, column in enumerate(schema.columns)
     ]
     firsts = np.unique(np.cumsum([0, *map(len, by_column)], dtype=np.intp))
@@ -61,4 +67,18 @@ def _column_rules(cells: Matrix, column: int, nominal: bool, cap: int) -> NDArra
     rules["low"] = values[chosen] if nominal else -np.inf
     rules["high"] = values[chosen]
     rules["beyond"] = np.append(values, np.nan)[chosen + 1]
+    return rules
+
+
+def _even_rules(cells: Matrix, column: int, cap: int) -> NDArray[np.void]:
+    finite = cells[np.isfinite(cells)]
+    if not len(finite) or finite.min() == finite.max():
+        return _column_rules(cells, column, False, cap)
+    rules = np.empty(min(cap, EVEN_THRESHOLDS), RULE)
+    shares = (np.arange(len(rules)) + 0.5) / len(rules)
+    least, greatest = finite.min(), finite.max()
+    thresholds = least * (1 - shares) + greatest * shares  # their difference could overflow
+    rules["column"], rules["low"] = column, -np.inf
+    rules["high"] = thresholds.clip(least, np.nextafter(greatest, least))
+    rules["beyond"] = np.nextafter(rules["high"], greatest)
     return rules

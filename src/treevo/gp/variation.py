@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from treevo.compiled import below, borrowing_kernel
 from treevo.gp.genome import Nodes, Population, depth_of, grow, random_gene
+from treevo.gp.inlining import inlined_kernel
 from treevo.gp.rules import Genes
 from treevo.gp.settings import KernelSettings
 
@@ -13,10 +14,30 @@ from treevo.gp.settings import KernelSettings
 def populate(
     trees: Population, genes: Genes, settings: KernelSettings, rng: np.random.Generator
 ) -> None:
-    end = 0
+    split_root = settings.split_root or settings.protect_root  # a lone leaf could never change
+    end, depth, chance = 0, settings.initial_depth, settings.split_probability
     for tree in range(len(trees.roots)):
         trees.roots[tree] = end
-        end = grow(trees.nodes, end, settings.initial_depth, settings.split_root, genes, rng)
+        end = grow(trees.nodes, end, depth, split_root, chance, genes, rng)
+
+
+@borrowing_kernel
+def descent(nodes: Nodes, root: int, skip_root: bool, rng: np.random.Generator) -> int:
+    """Step to random children. Stop at a leaf, or at any split with chance 1 / the tree's nodes."""
+    node, length = root, nodes[root]["length"]
+    while nodes[node]["gene"] >= 0:
+        if not (skip_root and node == root) and below(rng, length) == 0:
+            break
+        node += 1 + below(rng, 2) * nodes[node + 1]["length"]
+    return node
+
+
+@inlined_kernel
+def any_node(nodes: Nodes, root: int, skip_root: bool, rng: np.random.Generator) -> int:
+    """Each node is as likely. A lone leaf is taken even if it should be skipped."""
+    length = nodes[root]["length"]
+    skipped = int(skip_root & (length > 1))
+    return root + skipped + below(rng, length - skipped)
 
 
 @borrowing_kernel
@@ -57,7 +78,7 @@ def breed(
     rng: np.random.Generator,
 ) -> int:
     """Copy the elite, who lead `chosen`, and cross the pairs that follow. Return the end."""
-    nodes, size = parents.nodes, settings.population_size
+    nodes, size, skip = parents.nodes, settings.population_size, settings.protect_root
     end = 0
     for child in range(settings.elite_size):
         root = parents.roots[chosen[child]]
@@ -66,8 +87,10 @@ def breed(
     child = settings.elite_size
     for pair in range(settings.elite_size, len(chosen), 2):
         root, mate = parents.roots[chosen[pair]], parents.roots[chosen[pair + 1]]
-        cut = root + below(rng, nodes[root]["length"])
-        graft = mate + below(rng, nodes[mate]["length"])
+        if settings.descend:
+            cut, graft = descent(nodes, root, skip, rng), descent(nodes, mate, skip, rng)
+        else:
+            cut, graft = any_node(nodes, root, skip, rng), any_node(nodes, mate, skip, rng)
         crossing = rng.random() < settings.crossover_probability
         for _ in range(min(settings.offspring, size - child)):
             fits = crossing and not too_deep(nodes, root, cut, graft, settings.max_depth)
@@ -83,15 +106,20 @@ def mutate(
     trees: Population, end: int, genes: Genes, settings: KernelSettings, rng: np.random.Generator
 ) -> None:
     """Give some offspring a new gene or a new subtree at one node. Nodes from `end` on are free."""
-    nodes = trees.nodes
+    nodes, chance = trees.nodes, settings.split_probability
+    skip = settings.protect_root and not settings.retest_root
     for tree in range(settings.elite_size, settings.population_size):
         if rng.random() >= settings.mutation_probability:
             continue
         root = trees.roots[tree]
-        cut = root + below(rng, nodes[root]["length"])
-        if rng.random() < 0.5:
+        cut = (
+            descent(nodes, root, skip, rng)
+            if settings.descend
+            else any_node(nodes, root, skip, rng)
+        )
+        if rng.random() < settings.node_mutation_share or (settings.protect_root and cut == root):
             nodes[cut]["gene"] = random_gene(genes, nodes[cut]["gene"] >= 0, rng)
         else:
             depth = min(settings.initial_depth, settings.max_depth - depth_of(nodes, root, cut))
-            trees.roots[tree] = grow(nodes, end, depth, settings.split_root, genes, rng)
+            trees.roots[tree] = grow(nodes, end, depth, settings.split_root, chance, genes, rng)
             end = splice(nodes, root, cut, end, nodes, trees.roots[tree])

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treevo.compiled import borrowing_kernel
+from treevo.gp.inlining import inlined_kernel
 
 TICKETS_PER_ROW = 3  # a fresh issue takes at most two, which leaves room to grow
 
@@ -32,7 +33,7 @@ def even_urn(n_rows: int, mass: int) -> Urn:
     return Urn(accounts, tickets, np.array([(n_rows, mass)], ISSUE))
 
 
-@borrowing_kernel
+@inlined_kernel
 def draw(
     urn: Urn, sample: NDArray[np.intp], start: int, end: int, rng: np.random.Generator
 ) -> None:

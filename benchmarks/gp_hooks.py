@@ -1,0 +1,61 @@
+"""CPU time of a GP fit with simple hooks, against one that evaluates row by row.
+
+    python benchmarks/gp_hooks.py car.arff
+
+The hooks restate the paper's fitness and tournament, so every fit makes the same search. Exits with
+1 if a fit with hooks takes over three times as long.
+"""
+
+import argparse
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from treevo import GPTreeClassifier, read_table
+
+TARGET, SEEDS = 3, 3
+
+
+def error_and_size(predicted, y, n_nodes):
+    return (predicted != y).mean(axis=1) + 0.02 * n_nodes
+
+
+def tournament(correct, losses, n, rng):
+    pairs = (rng.random((n, 2)) * len(losses)).astype(int)
+    return pairs[np.arange(n), losses[pairs].argmin(axis=1)]
+
+
+HOOKED = {
+    "fitness": {"fitness": error_and_size},
+    "selection": {"selection": tournament},
+    "both hooks": {"fitness": error_and_size, "selection": tournament},
+}
+FITS = {"row by row": {"evaluation": "rowwise"}, "bit sets": {}, "history": {"history": True}}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("car", type=Path, help="the file car.arff")
+    X, y = read_table(parser.parse_args().car)
+    fits = FITS | HOOKED
+    for options in fits.values():  # compile before timing
+        GPTreeClassifier(generations=1, **options).fit(X, y)
+    seconds = pd.Series(0.0, list(fits))
+    for seed in range(SEEDS):
+        trees = []
+        for name, options in fits.items():
+            start = time.process_time()
+            trees.append(GPTreeClassifier(random_state=seed, **options).fit(X, y).tree_)
+            seconds[name] += (time.process_time() - start) / SEEDS
+        assert all(tree == trees[0] for tree in trees)
+    ratios = seconds / seconds["row by row"]
+    print(pd.DataFrame({"CPU seconds": seconds, "to row by row": ratios}).round(3))
+    slowest = ratios[list(HOOKED)].max()
+    print(f"With hooks, a fit takes up to {slowest:.2f} times as long (target: {TARGET}).")
+    raise SystemExit(int(slowest > TARGET))
+
+
+if __name__ == "__main__":
+    main()
