@@ -1,6 +1,6 @@
 """The parts of the search, which the study switches off one at a time to see what each earns."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Parts(NamedTuple):
@@ -26,3 +26,14 @@ ABLATIONS = {
     "prices": "Charge a test nothing for the alternatives it was picked from.",
     "centring": "Leave each threshold at the edge of its bin.",
 }
+
+
+def fit_without(part: str | None, model: Any, X: Any, y: Any) -> None:
+    """Fit a ParetoTreeClassifier with one of ABLATIONS applied, or whole if `part` is None."""
+    if part is not None and part not in ABLATIONS:
+        raise ValueError(f"part must be None or one of {list(ABLATIONS)}, not {part!r}.")
+    model._parts = Parts(**({part: False} if part else {}))
+    try:
+        model.fit(X, y)
+    finally:
+        del model._parts
