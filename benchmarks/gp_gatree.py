@@ -21,6 +21,7 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 
 from treevo import GPTreeClassifier, read_table
+from treevo.gp.estimator import start_evolution
 
 TARGET = 50_000
 GATREE = "gatree==0.2.0"
@@ -60,7 +61,9 @@ def our_seconds(X: pd.DataFrame, y: pd.Series, generations: int) -> float:
     """Set-up is left out here. In gatree's time it is negligible."""
     seconds = []
     for seed in range(20):
-        run = GPTreeClassifier(node_penalty=GATREE_PENALTY, random_state=seed)._start_run(X, y)
+        run = start_evolution(
+            GPTreeClassifier(node_penalty=GATREE_PENALTY, random_state=seed), X, y
+        )
         start = time.process_time()
         run.advance(generations)
         seconds.append((time.process_time() - start) / generations)

@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import chisquare
 
 from treevo import GPTreeClassifier
+from treevo.gp.estimator import start_evolution
 from treevo.gp.weights import cover, draw, even_urn
 
 X = np.arange(40.0)[:, None]
@@ -12,7 +13,7 @@ X = np.arange(40.0)[:, None]
 
 def lazy_run(X, y, **options):
     model = GPTreeClassifier(20, evaluation="lazy", random_state=0, lazy_final="elite", **options)
-    return model._start_run(X, y)
+    return start_evolution(model, X, y)
 
 
 @pytest.mark.parametrize("growth", [0, 3, 40, 3000])

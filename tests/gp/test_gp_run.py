@@ -8,6 +8,7 @@ import pytest
 from twins.gp import Evolution, predict
 
 from treevo import GPTreeClassifier
+from treevo.gp.estimator import start_evolution
 
 EVALUATIONS = ["full", "rowwise", "lazy"]
 SHARED_READINGS = [
@@ -48,7 +49,7 @@ def unpacked(nodes, root, rules):
 )
 def test_every_generation_matches_the_twin(table, options):
     model = small(**options)
-    run = model._start_run(*table)
+    run = start_evolution(model, *table)
     genes, training = run._state.genes, run._training
     rules = [rule[:3] for rule in genes.rules.tolist()]
     by_column = [rules[first:last] for first, last in pairwise(genes.firsts)]
@@ -71,7 +72,7 @@ def test_every_generation_matches_the_twin(table, options):
 @pytest.mark.parametrize("evaluation", EVALUATIONS)
 def test_stepping_reading_and_timing_leave_the_run_unchanged(table, evaluation):
     options = {"evaluation": evaluation, "node_penalty": 0.001}
-    run = small(**options)._start_run(*table, timed=True)
+    run = start_evolution(small(**options), *table, timed=True)
     for generations in (0, 1, 2, 7, 30):
         run.advance(generations)
         fitted = small(generations=run.generation, **options).fit(*table)
@@ -80,7 +81,7 @@ def test_stepping_reading_and_timing_leave_the_run_unchanged(table, evaluation):
 
 
 def test_a_run_for_a_cpu_time_is_the_fit_of_as_many_generations(table):
-    run = small()._start_run(*table, timed=True)
+    run = start_evolution(small(), *table, timed=True)
     start = time.process_time()
     run.advance_until(0.02)
     assert 0.02 <= run.seconds <= time.process_time() - start
@@ -91,12 +92,12 @@ def test_a_run_for_a_cpu_time_is_the_fit_of_as_many_generations(table):
 
 def test_an_untimed_run_has_no_operator_times(table):
     with pytest.raises(ValueError, match="timed=True"):
-        _ = small()._start_run(*table).operator_seconds
+        _ = start_evolution(small(), *table).operator_seconds
 
 
 def test_the_elite_keeps_the_best_fitness_from_worsening(table):
     X, y = table
-    run, history = small(mutation_probability=1.0)._start_run(X, y), []
+    run, history = start_evolution(small(mutation_probability=1.0), X, y), []
     for _ in range(30):
         run.advance(1)
         tree = run.tree()
@@ -107,4 +108,4 @@ def test_the_elite_keeps_the_best_fitness_from_worsening(table):
 
 @pytest.mark.parametrize("evaluation", ["rowwise", "lazy"])
 def test_only_full_evaluation_builds_bit_sets(table, evaluation):
-    assert small(evaluation=evaluation)._start_run(*table)._state.bits.words.size == 0
+    assert start_evolution(small(evaluation=evaluation), *table)._state.bits.words.size == 0

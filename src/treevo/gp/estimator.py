@@ -6,8 +6,8 @@ from typing import Any, ClassVar, Self
 from sklearn.utils._param_validation import Interval, Options, StrOptions
 
 from treevo.estimator import TreeClassifier
-from treevo.gp.loop import Run
-from treevo.gp.settings import EVALUATIONS, Settings
+from treevo.gp.loop import Evolution
+from treevo.gp.settings import EVALUATIONS, KernelSettings
 
 DEEPEST = 12  # room is reserved for full trees, so it doubles with each level
 
@@ -155,7 +155,7 @@ class GPTreeClassifier(TreeClassifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Evolve a tree. X may hold numbers, categories, text, booleans and empty cells."""
-        run = self._start_run(X, y)
+        run = start_evolution(self, X, y)
         if self.max_evaluations is None:
             run.advance(int(self.generations))
         else:
@@ -169,39 +169,55 @@ class GPTreeClassifier(TreeClassifier):
         self.n_generations_, self.n_evaluations_ = run.generation, run.n_evaluations
         return self
 
-    def _start_run(self, X: Any, y: Any, timed: bool = False) -> Run:
-        """A run at generation 0, for the study to step. `timed` clocks each operator."""
-        training = self._start_fit(X, y)
-        return Run(training, self._settings(len(training.labels)), self._generator(), timed)
+    # The former names, until the analyses have moved to the functions below.
+    def _start_run(self, X: Any, y: Any, timed: bool = False) -> Evolution:
+        return start_evolution(self, X, y, timed)
 
-    def _settings(self, n_rows: int) -> Settings:
-        if self.elite_size >= self.population_size:
-            raise ValueError(
-                f"elite_size={self.elite_size} leaves no room for offspring in "
-                f"population_size={self.population_size}."
-            )
-        rescore_final = self.evaluation != "lazy" or self.lazy_final == "rescored"
-        if not rescore_final and not self.elite_size:
-            raise ValueError("lazy_final='elite' needs an elite, but elite_size=0.")
-        misses_per_weight = {"rows": n_rows, "sample": self.lazy_instances, "none": 0}
-        # Exact types, since kernels are compiled afresh for each new mix of them.
-        return Settings(
-            population_size=int(self.population_size),
-            tournament_size=int(self.tournament_size),
-            elite_size=int(self.elite_size),
-            offspring=int(self.offspring),
-            crossover_probability=float(self.crossover_probability),
-            mutation_probability=float(self.mutation_probability),
-            initial_depth=int(min(self.initial_depth, self.max_depth)),
-            split_root=self.initial_root == "split",
-            max_depth=int(self.max_depth),
-            node_penalty=float(self.node_penalty),
-            count_leaves=self.penalty_counts == "leaves",
-            evaluation=EVALUATIONS[self.evaluation],
-            lazy_instances=int(self.lazy_instances),
-            tie_rounds=int(self.tie_rounds),
-            misses_per_weight=int(misses_per_weight[self.weight_step]),
-            share_sample=self.lazy_sample == "generation",
-            rescore_elite=self.lazy_elite == "rescored",
-            rescore_final=rescore_final,
+    def _settings(self, n_rows: int) -> KernelSettings:
+        return kernel_settings(self, n_rows)
+
+
+def start_evolution(model: GPTreeClassifier, X: Any, y: Any, timed: bool = False) -> Evolution:
+    """The model's fit at generation 0, to be stepped. `timed` clocks each operator."""
+    training = model._start_fit(X, y)
+    settings = kernel_settings(model, len(training.labels))
+    return Evolution(training, settings, model._generator(), timed)
+
+
+def check_parameters(model: GPTreeClassifier) -> None:
+    """Raise ValueError for a parameter out of range, or for parameters that do not go together."""
+    model._validate_params()
+    if model.elite_size >= model.population_size:
+        raise ValueError(
+            f"elite_size={model.elite_size} leaves no room for offspring in "
+            f"population_size={model.population_size}."
         )
+    if model.evaluation == "lazy" and model.lazy_final == "elite" and not model.elite_size:
+        raise ValueError("lazy_final='elite' needs an elite, but elite_size=0.")
+
+
+def kernel_settings(model: GPTreeClassifier, n_rows: int) -> KernelSettings:
+    """The model's checked parameters, for a fit on this many rows."""
+    check_parameters(model)
+    misses_per_weight = {"rows": n_rows, "sample": model.lazy_instances, "none": 0}
+    # Exact types, since kernels are compiled afresh for each new mix of them.
+    return KernelSettings(
+        population_size=int(model.population_size),
+        tournament_size=int(model.tournament_size),
+        elite_size=int(model.elite_size),
+        offspring=int(model.offspring),
+        crossover_probability=float(model.crossover_probability),
+        mutation_probability=float(model.mutation_probability),
+        initial_depth=int(min(model.initial_depth, model.max_depth)),
+        split_root=model.initial_root == "split",
+        max_depth=int(model.max_depth),
+        node_penalty=float(model.node_penalty),
+        count_leaves=model.penalty_counts == "leaves",
+        evaluation=EVALUATIONS[model.evaluation],
+        lazy_instances=int(model.lazy_instances),
+        tie_rounds=int(model.tie_rounds),
+        misses_per_weight=int(misses_per_weight[model.weight_step]),
+        share_sample=model.lazy_sample == "generation",
+        rescore_elite=model.lazy_elite == "rescored",
+        rescore_final=model.evaluation != "lazy" or model.lazy_final == "rescored",
+    )

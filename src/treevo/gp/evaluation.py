@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from treevo.compiled import borrowing_kernel, pack_rows, popcount
 from treevo.gp.genome import Nodes, Population
 from treevo.gp.rules import Genes
-from treevo.gp.settings import FULL, Settings
+from treevo.gp.settings import FULL, KernelSettings
 from treevo.schema import Matrix
 
 CELLS_AT_ONCE = 2**20
@@ -103,7 +103,7 @@ def hits_by_bits(nodes: Nodes, root: int, bits: BitSets, first_scratch: int) -> 
 
 
 @borrowing_kernel
-def fitness_of(misses: int, n_rows: int, n_nodes: int, settings: Settings) -> float:
+def fitness_of(misses: int, n_rows: int, n_nodes: int, settings: KernelSettings) -> float:
     """(1 − accuracy) + penalty × size. Lower is better."""
     size = (n_nodes + 1) >> 1 if settings.count_leaves else n_nodes
     return misses / n_rows + settings.node_penalty * size
@@ -111,7 +111,7 @@ def fitness_of(misses: int, n_rows: int, n_nodes: int, settings: Settings) -> fl
 
 @borrowing_kernel
 def evaluate(
-    trees: Population, rows: Rows, bits: BitSets, settings: Settings, fitness: Matrix
+    trees: Population, rows: Rows, bits: BitSets, settings: KernelSettings, fitness: Matrix
 ) -> None:
     """Score every tree on every row. Nothing is remembered from one tree to the next."""
     n_rows = len(rows.leaf_genes)

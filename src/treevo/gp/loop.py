@@ -1,5 +1,6 @@
 """The evolution loop, and a run that the estimator and the study step through."""
 
+import copy
 import os
 import time
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from treevo.gp.evaluation import BitSets, Rows, bit_sets, evaluate, no_bit_sets,
 from treevo.gp.genome import Population, as_node, empty_population
 from treevo.gp.rules import Genes, candidate_genes
 from treevo.gp.selection import Arena, empty_arena, rescore_elite, select, select_lazily
-from treevo.gp.settings import FULL, LAZY, Settings
+from treevo.gp.settings import FULL, LAZY, ROWWISE, KernelSettings
 from treevo.gp.variation import breed, mutate, populate
 from treevo.gp.weights import Urn, even_urn
 from treevo.schema import Matrix
@@ -56,7 +57,7 @@ def evolve(
     trees: Population,
     spare: Population,
     state: State,
-    settings: Settings,
+    settings: KernelSettings,
     generations: int,
     rng: np.random.Generator,
 ) -> int:
@@ -85,11 +86,15 @@ def evolve(
     return evaluations
 
 
-class Run:
+class Evolution:
     """One evolution. Its course depends on the seed alone, not on how it is stepped or read."""
 
     def __init__(
-        self, training: Training, settings: Settings, rng: np.random.Generator, timed: bool = False
+        self,
+        training: Training,
+        settings: KernelSettings,
+        rng: np.random.Generator,
+        timed: bool = False,
     ) -> None:
         genes = candidate_genes(training.matrix, training.schema, len(training.classes))
         rows = training_rows(training.matrix, training.labels, genes)
@@ -170,6 +175,17 @@ class Run:
         root = as_node(self._trees.nodes, self._trees.roots[best], state.genes, training.schema)
         return training.tree(root)._with_counts(training.matrix, training.labels)
 
+    def row_by_row(self) -> "Evolution":
+        """A copy of a standard run that goes on row by row, with its clock at zero.
+
+        It shares the training rows and scratch memory, and leaves this run's course as it was.
+        """
+        twin = copy.copy(self)
+        twin._settings = self._settings._replace(evaluation=ROWWISE)
+        twin._trees, twin._spare, twin._rng = copy.deepcopy((self._trees, self._spare, self._rng))
+        twin.seconds = 0.0
+        return twin
+
     @property
     def _scores_last_population(self) -> bool:
         return self._settings.rescore_final or self.generation == 0
@@ -190,3 +206,6 @@ class Run:
         self.seconds += seconds
         affordable = int(generations * SECONDS_AT_ONCE / max(seconds, 1e-6))
         self._stride = max(1, min(affordable, max(self._stride, 8 * generations)))
+
+
+Run = Evolution  # the former name, until the analyses have moved

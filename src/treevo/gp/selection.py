@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from treevo.compiled import below, borrowing_kernel
 from treevo.gp.evaluation import Rows, fitness_of, misclassifies, misses_by_row
 from treevo.gp.genome import Nodes, Population, identical
-from treevo.gp.settings import Settings
+from treevo.gp.settings import KernelSettings
 from treevo.gp.weights import Urn, cover, draw
 from treevo.schema import Matrix
 
@@ -31,7 +31,7 @@ class Arena(NamedTuple):
     contestants: NDArray[np.void]
 
 
-def empty_arena(settings: Settings) -> Arena:
+def empty_arena(settings: KernelSettings) -> Arena:
     return Arena(
         np.zeros(settings.elite_size + settings.tournaments, np.intp),
         np.zeros(settings.population_size),
@@ -52,7 +52,7 @@ def take_elite(fitness: Matrix, chosen: NDArray[np.intp], elite_size: int) -> No
 
 
 @borrowing_kernel
-def select(arena: Arena, settings: Settings, rng: np.random.Generator) -> None:
+def select(arena: Arena, settings: KernelSettings, rng: np.random.Generator) -> None:
     """Hold tournaments on `arena.fitness`. Contestants are drawn with replacement."""
     fitness = arena.fitness
     for place in range(settings.elite_size, len(arena.chosen)):
@@ -87,7 +87,7 @@ def select_lazily(
     rows: Rows,
     urn: Urn,
     arena: Arena,
-    settings: Settings,
+    settings: KernelSettings,
     rng: np.random.Generator,
 ) -> int:
     """Hold tournaments that evaluate only their contestants. Return the evaluations made."""
@@ -133,7 +133,7 @@ def select_lazily(
 
 
 @borrowing_kernel
-def rescore_elite(trees: Population, rows: Rows, arena: Arena, settings: Settings) -> int:
+def rescore_elite(trees: Population, rows: Rows, arena: Arena, settings: KernelSettings) -> int:
     """Choose between the old elite and the new on all rows. Return the evaluations made."""
     n_rows, size, evaluations = len(rows.leaf_genes), settings.elite_size, 0
     for tree in range(len(arena.fitness)):

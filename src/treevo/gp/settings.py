@@ -6,7 +6,7 @@ FULL, ROWWISE, LAZY = range(3)
 EVALUATIONS = {"full": FULL, "rowwise": ROWWISE, "lazy": LAZY}
 
 
-class Settings(NamedTuple):
+class KernelSettings(NamedTuple):
     population_size: int
     tournament_size: int
     elite_size: int

@@ -6,11 +6,13 @@ from numpy.typing import NDArray
 from treevo.compiled import below, borrowing_kernel
 from treevo.gp.genome import Nodes, Population, depth_of, grow, random_gene
 from treevo.gp.rules import Genes
-from treevo.gp.settings import Settings
+from treevo.gp.settings import KernelSettings
 
 
 @borrowing_kernel
-def populate(trees: Population, genes: Genes, settings: Settings, rng: np.random.Generator) -> None:
+def populate(
+    trees: Population, genes: Genes, settings: KernelSettings, rng: np.random.Generator
+) -> None:
     end = 0
     for tree in range(len(trees.roots)):
         trees.roots[tree] = end
@@ -51,7 +53,7 @@ def breed(
     parents: Population,
     chosen: NDArray[np.intp],
     children: Population,
-    settings: Settings,
+    settings: KernelSettings,
     rng: np.random.Generator,
 ) -> int:
     """Copy the elite, who lead `chosen`, and cross the pairs that follow. Return the end."""
@@ -78,7 +80,7 @@ def breed(
 
 @borrowing_kernel
 def mutate(
-    trees: Population, end: int, genes: Genes, settings: Settings, rng: np.random.Generator
+    trees: Population, end: int, genes: Genes, settings: KernelSettings, rng: np.random.Generator
 ) -> None:
     """Give some offspring a new gene or a new subtree at one node. Nodes from `end` on are free."""
     nodes = trees.nodes
