@@ -93,7 +93,7 @@ class SemanticTreeClassifier(TreeClassifier):
         seen = len(training.classes)
         commonest = int(np.bincount(training.labels).argmax())
         labels = [*range(seen), *[commonest] * (_n_declared_classes(y) - seen)]
-        run = search(
+        outcome = search(
             Instance(np.array(codes).T, training.labels, tuple(map(len, tests)), len(labels)),
             self.mutation,
             self._generator(),
@@ -101,9 +101,9 @@ class SemanticTreeClassifier(TreeClassifier):
             block_variables=self.block_variables,
             accept_ties=self.accept_ties,
         )
-        self.tree_ = final_tree(run, Meaning(training.schema, training.classes, tests, labels))
-        self.n_generations_ = run.generations
-        self.converged_ = run.converged
+        self.tree_ = final_tree(outcome, Meaning(training.schema, training.classes, tests, labels))
+        self.n_generations_ = outcome.generations
+        self.converged_ = outcome.converged
         return self
 
 

@@ -1,4 +1,4 @@
-"""The paper's operators, as pure functions on trees. An offspring shares what it does not change.
+"""The paper's operators on nodes, unchecked. An offspring shares what it does not change.
 
 A condition is a conjunction of tests, and an output is a position in the tree's classes.
 """

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from treevo.schema import Column, Label, Schema
 from treevo.semantic.instances import Instance
 from treevo.semantic.operators import MUTATIONS
-from treevo.semantic.search import Run
+from treevo.semantic.search import Outcome
 from treevo.tree import Leaf, Node, OneOf, Test, Tree
 
 MAX_STORED_NODES = 1_000_000  # about 200 MB
@@ -22,25 +22,25 @@ class Meaning(NamedTuple):
     labels: Sequence[int]  # for each output, a position in `classes`
 
 
-def replay(run: Run, meaning: Meaning | None = None) -> Iterator[tuple[int, Tree]]:
+def replay(outcome: Outcome, meaning: Meaning | None = None) -> Iterator[tuple[int, Tree]]:
     """The first tree at generation 0, then the generation and tree of each accepted mutation.
 
     With no `meaning`, the trees predict the instance's labels from its rows. Measuring a tree
     visits all its stored nodes, so measure only some trees of a long run.
     """
-    schema, classes, tests, labels = meaning or _literal(run.instance)
-    mutate = MUTATIONS[run.mutation]
-    terms = [[(column, test) for test in tests[column]] for column in run.order]
-    root: Node = Leaf(labels[run.first_output])
+    schema, classes, tests, labels = meaning or _literal(outcome.instance)
+    mutate = MUTATIONS[outcome.mutation]
+    terms = [[(column, test) for test in tests[column]] for column in outcome.order]
+    root: Node = Leaf(labels[outcome.first_output])
     yield 0, Tree(root, schema, classes)
     added = 0
-    for generation, symbols, output in run.accepted():
+    for generation, symbols, output in outcome.accepted():
         condition = [terms[level][symbol] for level, symbol in enumerate(symbols)]
         root = mutate(root, condition, labels[output])
         tree = Tree(root, schema, classes)
         added += len(symbols) + 1
         # With ties kept there is at most one mutation for each row, which bounds the tree.
-        if run.accept_ties and added > MAX_STORED_NODES // 2:
+        if outcome.accept_ties and added > MAX_STORED_NODES // 2:
             added = 0
             if tree.n_stored_nodes > MAX_STORED_NODES:
                 raise ValueError(
@@ -50,8 +50,8 @@ def replay(run: Run, meaning: Meaning | None = None) -> Iterator[tuple[int, Tree
         yield generation, tree
 
 
-def final_tree(run: Run, meaning: Meaning | None = None) -> Tree:
-    return deque(replay(run, meaning), maxlen=1)[0][1]
+def final_tree(outcome: Outcome, meaning: Meaning | None = None) -> Tree:
+    return deque(replay(outcome, meaning), maxlen=1)[0][1]
 
 
 def _literal(instance: Instance) -> Meaning:

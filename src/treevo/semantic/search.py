@@ -25,7 +25,7 @@ class Mutation(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class Outcome:
     """A finished search. `order` lists the columns that conditions use, first to last."""
 
     instance: Instance = field(repr=False)
@@ -72,7 +72,7 @@ def search(
     block_variables: int | None = None,
     accept_ties: bool = False,
     order: Sequence[int] | None = None,
-) -> Run:
+) -> Outcome:
     """Mutate a random leaf until every row is right, or for `max_generations` generations.
 
     The columns are put in `order`, or else in a random one. FBM and IFBM use the first
@@ -101,7 +101,7 @@ def search(
     while state.counts[ERRORS] and state.counts[GENERATION] < rules.max_generations:
         kernels.advance(space, rules, state, rng)
     generations, errors, accepted = state.counts.tolist()
-    return Run(
+    return Outcome(
         instance, mutation, order, first_output, generations, errors, accepted, rules, rng_at_start
     )
 
