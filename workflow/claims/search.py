@@ -1,0 +1,257 @@
+"""The claims of the 2013 paper's experiment, in its section IV, and the measures behind them."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from treevo.study import statistics
+from treevo.study.claims import (
+    MOST_GROWTH,
+    Claim,
+    Finding,
+    Verdict,
+    above,
+    agrees,
+    below,
+    stays_bounded,
+    verdict,
+)
+from treevo.study.statistics import Estimate
+from treevo.study.study import Study
+from workflow.experiments.search import RAISED_CAP
+from workflow.published import search as published
+from workflow.published.search import SIZES, SUCCESS
+
+Judge = Callable[[pd.DataFrame], Finding]
+
+ROUNDING = 0.005
+ALMOST_TWICE, LEEWAY = 1.9, 0.1
+OTHER_READING = " Partly if that holds only at the paper's other cap, 100,000 generations."
+
+
+def at_cap(rows: pd.DataFrame, cap: int) -> pd.DataFrame:
+    """The same runs, had they been stopped at a lower cap."""
+    in_time = rows.generations <= cap
+    return rows.assign(solved=rows.solved & in_time, generations=rows.generations.clip(upper=cap))
+
+
+def runs_of(rows: pd.DataFrame, mutation: str, n: int) -> pd.DataFrame:
+    return rows[(rows.mutation == mutation) & (rows.n == n)]
+
+
+def success(runs: pd.DataFrame) -> Estimate:
+    return statistics.proportion(runs.solved.sum(), len(runs))
+
+
+def run_times(runs: pd.DataFrame) -> pd.Series:
+    """Of the successful runs only, as in the paper's Figure 3."""
+    return runs.generations[runs.solved]
+
+
+def fits_table_3(rows: pd.DataFrame, mutation: str, n: int) -> bool:
+    runs, rate = runs_of(rows, mutation, n), published.SUCCESS[mutation, n]
+    # Pooled, since a printed 1.00 would otherwise have no sampling error at all.
+    pooled = (runs.solved.sum() + rate * published.INSTANCES) / (len(runs) + published.INSTANCES)
+    paper_error = np.sqrt(pooled * (1 - pooled) / published.INSTANCES)
+    return agrees(success(runs), rate, paper_error, ROUNDING)
+
+
+def ifbm_over_msbm(rows: pd.DataFrame, n: int, statistic: Callable[..., Any]) -> Estimate:
+    """The ratio of a statistic of their run times."""
+
+    def ratio(ifbm: Any, msbm: Any, axis: int = -1) -> Any:
+        return statistic(ifbm, axis=axis) / statistic(msbm, axis=axis)
+
+    samples = (run_times(runs_of(rows, mutation, n)) for mutation in published.MUTATIONS)
+    return statistics.bootstrap(ratio, *samples)
+
+
+def success_change(rows: pd.DataFrame, mutation: str, before: int, after: int) -> Estimate:
+    def change(first: Any, second: Any, axis: int = -1) -> Any:
+        return np.mean(second, axis=axis) - np.mean(first, axis=axis)
+
+    return statistics.bootstrap(
+        change, *(runs_of(rows, mutation, n).solved for n in (before, after))
+    )
+
+
+def mismatch(study: Study) -> str | None:
+    return published.difference(study.settings.semantic)
+
+
+def at_either_cap(judge: Judge, rows: pd.DataFrame) -> Finding:
+    found = judge(rows)
+    if found.verdict == Verdict.NOT_REPRODUCED:
+        other = judge(at_cap(rows, published.OTHER_CAP))
+        if other.verdict == Verdict.REPRODUCED:
+            measured = f"{found.measured}; at a cap of 100,000: {other.measured}"
+            return Finding(measured, Verdict.PARTLY)
+    return found
+
+
+def success_rate(mutation: str, n: int, rows: pd.DataFrame) -> Finding:
+    runs = runs_of(rows, mutation, n)
+    return Finding(
+        f"{success(runs):.3f} of {len(runs):,} runs",
+        verdict(fits_table_3(rows, mutation, n)),
+    )
+
+
+def msbm_declines(rows: pd.DataFrame) -> Finding:
+    overall = success_change(rows, "MSBM", SIZES[0], SIZES[-1])
+    rises = (above(success_change(rows, "MSBM", *step)) for step in pairwise(SIZES))
+    return Finding(f"{overall:+.3f} from n = 9 to 36", verdict(below(overall) and not any(rises)))
+
+
+def ifbm_zigzags(rows: pd.DataFrame) -> Finding:
+    up, down, up_again = (success_change(rows, "IFBM", *step) for step in pairwise(SIZES))
+    return Finding(
+        f"steps of {up:+.3f}, {down:+.3f} and {up_again:+.3f}",
+        verdict(above(up) and below(down) and above(up_again)),
+    )
+
+
+def ifbm_cannot_reach(rows: pd.DataFrame) -> Finding:
+    failed = rows[(rows.mutation == "IFBM") & ~rows.solved]
+    if failed.empty:
+        return Finding("no run failed", Verdict.NOT_REPRODUCED)
+    share = statistics.proportion((~failed.reachable).sum(), len(failed))
+    return Finding(f"{share:.3f} of {len(failed):,} failed runs", verdict(above(share, 0.5)))
+
+
+def msbm_only_needs_longer(rows: pd.DataFrame) -> Finding:
+    late = rows[~at_cap(rows, published.CAP).solved]
+    return Finding(
+        f"{late.solved.sum()} of the {len(late)} runs that miss the cap succeed later; the longest "
+        f"of all {len(rows)} takes {rows.generations.max():,} generations",
+        verdict(bool(rows.solved.all()), direction=bool(late.solved.any())),
+    )
+
+
+def faster_except_at_36(rows: pd.DataFrame) -> Finding:
+    *smaller, largest = ratios = [ifbm_over_msbm(rows, n, np.mean) for n in SIZES]
+    holds = all(below(ratio, 1) for ratio in smaller) and above(largest, 1)
+    return Finding(f"mean, IFBM / MSBM: {_by_size(ratios)}", verdict(holds))
+
+
+def almost_twice_slower(rows: pd.DataFrame) -> Finding:
+    ratio = ifbm_over_msbm(rows, 36, np.mean)
+    paper_error = ratio.error * np.sqrt(len(runs_of(rows, "MSBM", 36)) / published.INSTANCES)
+    slower = above(ratio, 1)
+    holds = slower and agrees(ratio, ALMOST_TWICE, paper_error, LEEWAY)
+    return Finding(f"{ratio:.2f} times", verdict(holds, direction=slower))
+
+
+def smaller_variance(rows: pd.DataFrame) -> Finding:
+    ratios = [ifbm_over_msbm(rows, n, np.std) for n in SIZES]
+    holds = all(below(ratio, 1) for ratio in ratios)
+    return Finding(f"standard deviation, IFBM / MSBM: {_by_size(ratios)}", verdict(holds))
+
+
+def at_most_n_times_slower(rows: pd.DataFrame) -> Finding:
+    times = rows[rows.solved].pivot(
+        index=["n", "instance"], columns="mutation", values="generations"
+    )
+    both = [runs for _, runs in times.dropna().groupby("n")]
+    if len(both) < len(SIZES):
+        return Finding("at some size, no instance was solved by both", Verdict.NOT_REPRODUCED)
+    ratios = [
+        statistics.bootstrap(lambda a, b: a.mean() / b.mean(), runs.MSBM, runs.IFBM, paired=True)
+        for runs in both
+    ]
+    holds = stays_bounded(SIZES, [ratio.value for ratio in ratios])
+    return Finding(f"mean, MSBM / IFBM: {_by_size(ratios)}", verdict(holds))
+
+
+def _by_size(estimates: Iterable[Estimate]) -> str:
+    return "; ".join(f"{each:.2f} at n = {n}" for n, each in zip(SIZES, estimates, strict=True))
+
+
+def _claim(name: str, claim: str, printed: str, rule: str, judge: Judge) -> Claim:
+    def judged(study: Study) -> Finding:
+        return at_either_cap(judge, study.rows("search", "enlarged"))
+
+    rule += OTHER_READING
+    return Claim(f"mambrini-{name}", "mambrini", claim, printed, rule, judged, mismatch)
+
+
+CLAIMS = (
+    *(
+        _claim(
+            f"success-{mutation.lower()}-{n}",
+            f"The success rate of {mutation} at n = {n} (Table III)",
+            f"{rate:.2f}",
+            "The two rates agree within a 99% interval that allows for our sampling error, that "
+            "of the paper's 100 runs, and rounding.",
+            partial(success_rate, mutation, n),
+        )
+        for (mutation, n), rate in SUCCESS.items()
+    ),
+    _claim(
+        "msbm-success-falls",
+        "MSBM succeeds less often as n grows",
+        "from 1.00 to 0.96",
+        "The rate is significantly lower at n = 36 than at 9, and rises significantly at no step.",
+        msbm_declines,
+    ),
+    Claim(
+        "mambrini-msbm-always-succeeds",
+        "mambrini",
+        "MSBM can always find the optimum, and fails only because of the cap",
+        "always",
+        f"With the cap raised to {RAISED_CAP:,}, it solves all 100 instances of each size. Partly "
+        "if only some of the runs that missed the paper's cap then succeed.",
+        lambda study: msbm_only_needs_longer(study.rows("search", "raised cap")),
+        mismatch,
+    ),
+    _claim(
+        "ifbm-success-jumps",
+        "The success rate of IFBM jumps from one size to the next",
+        "up, down, up",
+        "Each of the three steps goes significantly in the direction of Table III.",
+        ifbm_zigzags,
+    ),
+    _claim(
+        "ifbm-unreachable",
+        "IFBM fails because some optima are out of its reach, and not just because of the cap",
+        "some instances",
+        "Significantly more than half of its failed runs have rows of two classes in one block.",
+        ifbm_cannot_reach,
+    ),
+    _claim(
+        "ifbm-faster",
+        "IFBM is faster than MSBM on average, except at n = 36",
+        "faster at 9, 18 and 27; slower at 36",
+        "Over successful runs, the 99% interval of the ratio of mean generations is below 1 at "
+        "n = 9, 18 and 27, and above 1 at 36.",
+        faster_except_at_36,
+    ),
+    _claim(
+        "ifbm-twice-slower",
+        "At n = 36, IFBM takes almost twice as long as MSBM",
+        "almost 2",
+        "The ratio of mean generations is significantly above 1, and agrees with 1.8 to 2 within a "
+        "99% interval that allows for the error of 100 runs. Partly if it is only above 1.",
+        almost_twice_slower,
+    ),
+    _claim(
+        "ifbm-smaller-variance",
+        "The run time of IFBM varies less than that of MSBM",
+        "at every size",
+        "Over successful runs, the 99% interval of the ratio of standard deviations is below 1 at "
+        "each size.",
+        smaller_variance,
+    ),
+    _claim(
+        "msbm-slowdown",
+        "Where both succeed, MSBM takes at most n times as long as IFBM",
+        "at most n",
+        "On instances that both solve, the ratio of mean generations, divided by n, stays "
+        f"bounded: it grows no faster than n to the power {MOST_GROWTH}.",
+        at_most_n_times_slower,
+    ),
+)
