@@ -22,6 +22,7 @@ from treevo.schema import (
     label_order,
     plain_label,
 )
+from treevo.structure import predicted_labels
 from treevo.tree import Node, Tree
 
 
@@ -47,7 +48,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each row. A DataFrame's columns are matched by name."""
         matrix = self._encode(X)
-        return self.classes_[self.tree_._labels(matrix)]
+        return self.classes_[predicted_labels(self.tree_, matrix)]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

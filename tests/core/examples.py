@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from treevo.schema import Column, Schema
+from treevo.structure import with_counts
 from treevo.tree import Interval, Leaf, OneOf, Split, Tree
 
 AWKWARD = (
@@ -93,4 +94,4 @@ def random_tree(seed, leaves=12):
             for name, pool in zip(names, pools, strict=True)
         }
     )
-    return tree._with_counts(tree.schema.encode(X), rng.integers(3, size=len(X))), X
+    return with_counts(tree, tree.schema.encode(X), rng.integers(3, size=len(X))), X

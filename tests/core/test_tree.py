@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 from core.examples import everything, random_tree, tower
 
-from treevo.tree import Interval, Leaf, Split
+from treevo.structure import with_counts
+from treevo.tree import Interval, Leaf, Split, Tree
 
 
 def unshared(node):
@@ -61,10 +62,38 @@ def test_a_tree_is_frozen():
 def test_leaves_count_the_rows_that_reach_them():
     tree = tower(1, doubling=False)
     matrix = np.array([[0.0], [0.0], [0.0], [0.0], [1.0]])
-    counted = tree._with_counts(matrix, np.array([0, 0, 0, 1, 1]))
+    counted = with_counts(tree, matrix, np.array([0, 0, 0, 1, 1]))
     assert counted.root.children == (Leaf(0, 4, (0.75, 0.25)), Leaf(1, 1, (0.0, 1.0)))
 
 
 def test_no_rows_give_no_predictions():
     tree, X = random_tree(0)
     assert tree.predict(pd.DataFrame(columns=X.columns)).shape == (0,)
+
+
+CARS = pd.DataFrame({"safety": ["low", "high", "high", None], "price": [1, 2, 3, 1]})
+YES, NO = (Tree.leaf(label, CARS, ["yes", "no", "no", "no"]) for label in ("yes", "no"))
+
+
+def test_a_tree_is_built_by_hand():
+    tree = Tree.split("safety", "high", Tree.split("price", 2, YES, NO), NO)
+    assert tree.classes == ("no", "yes")
+    assert tree.predict(CARS).tolist() == ["no", "yes", "no", "no"]
+    assert Tree.from_json(tree.to_json()) == tree
+
+
+@pytest.mark.parametrize(
+    ("build", "message"),
+    [
+        (lambda: Tree.leaf("maybe", CARS, ["yes", "no"]), "no class 'maybe'.*'no', 'yes'"),
+        (lambda: Tree.split("doors", 2, YES, NO), "no column 'doors'.*'safety'"),
+        (lambda: Tree.split("safety", "med", YES, NO), "no category 'med'.*'high'"),
+        (lambda: Tree.split("price", "2", YES, NO), "split it at a number"),
+        (lambda: Tree.split("price", np.nan, YES, NO), "split it at a number"),
+        (lambda: Tree.split("price", 2, YES, "no"), "Tree.leaf"),
+        (lambda: Tree.split("price", 2, YES, Tree.leaf(0, CARS, [0, 1])), "same X and y"),
+    ],
+)
+def test_a_mistake_in_building_is_named(build, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        build()

@@ -143,3 +143,10 @@ def test_the_front_marks_the_chosen_tree():
     assert chosen.get_xydata().tolist() == [[2, 0.2]]
     with pytest.raises(ValueError, match="numbers of leaves"):
         plot_front([1, 2], [0.5, 0.2], chosen=0)
+
+
+def test_jupyter_gets_the_same_picture_each_time_and_no_stray_figure():
+    png = everything()._repr_png_()
+    assert png.startswith(b"\x89PNG")
+    assert png == everything()._repr_png_()
+    assert not plt.get_fignums()

@@ -17,6 +17,7 @@ from treevo.pareto.search import Limits, Search, _rules
 from treevo.pareto.size import Description
 from treevo.pareto.table import Sample
 from treevo.pareto.workers import Workers
+from treevo.structure import predicted_labels
 
 
 def table(seed, rows=450):  # enough to fill whole words of 64 rows
@@ -88,7 +89,9 @@ def test_a_decoded_tree_errs_as_it_says_and_no_more_than_its_genome(searched):
     decoder = Decoder(searched.sample, weights, searched.features, centring=True)
     for genome in searched.genomes:
         tree, error, *_ = decoder.decode(genome)
-        assert error == pytest.approx(np.average(tree._labels(matrix) != labels, weights=weights))
+        assert error == pytest.approx(
+            np.average(predicted_labels(tree, matrix) != labels, weights=weights)
+        )
         nodes = genome[: genome[0]["length"]]
         assert error <= nodes["errors"][nodes["feature"] < 0].sum() / len(labels) + 1e-9
 

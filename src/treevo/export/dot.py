@@ -1,13 +1,14 @@
 """A Tree in Graphviz's DOT language."""
 
 from treevo.export.outline import FAINT, LINE, PAPER, RULE, Item, Outline, colour, rows, wrap
-from treevo.tree import Leaf, Tree
+from treevo.nodes import Leaf
+from treevo.structure import Structure
 
 # Graphviz reads entities such as &lt; even in a quoted label.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
 
-def to_dot(tree: Tree, max_nodes: int) -> str:
+def to_dot(tree: Structure, max_nodes: int) -> str:
     outline = Outline(tree, max_nodes)
     number = {item: position for position, item in enumerate(outline.items)}
     notes = [RULE if len(number) > 1 else "", outline.cut_note()]

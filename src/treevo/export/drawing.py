@@ -1,12 +1,17 @@
 """A Tree drawn with matplotlib. Lengths are in points, before the drawing is scaled to its axes."""
 
+from collections.abc import Callable
+from functools import partial
+from io import BytesIO
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch, Rectangle
 from matplotlib.transforms import Affine2D, Bbox
 
@@ -18,7 +23,8 @@ from treevo.export.outline import (
     Outline,
     colour,
 )
-from treevo.tree import Leaf, Tree
+from treevo.nodes import Leaf
+from treevo.structure import Structure
 
 # A whole tree may shrink far, for a reader who can zoom. One that is cut anyway stays legible.
 SMALLEST_SCALE, SMALLEST_SCALE_IF_CUT = 0.25, 0.6
@@ -55,19 +61,37 @@ class Fit(Artist):
             shape.set_linewidth(width * scale)
 
 
-def plot(tree: Tree, ax: Axes | None, max_nodes: int) -> Axes:
-    # A figure made here is mostly seen at the width of a page.
-    room = np.array([9.0, LONGEST_SIDE]) * 72 if ax is None else _room(ax)
-    plan = _plan(Outline(tree, max_nodes), room, with_rule=ax is None)
+def plot(tree: Structure, ax: Axes | None, max_nodes: int) -> Axes:
     if ax is None:
-        room = np.full(2, LONGEST_SIDE * 72)
-    while _too_small(plan, room) and (shown := len(plan.outline.items)) > 1:
-        plan = _plan(Outline(tree, shown * 2 // 3), room, with_rule=ax is None)
-    if ax is None:
-        inches = np.array(plan.bounds.size) * plan.scale(room) / 72
-        ax = plt.figure(figsize=tuple(inches), layout="none").add_axes((0, 0, 1, 1))
+        return _on_own_figure(tree, max_nodes, plt.figure)
+    _paint(_fitting_plan(tree, max_nodes, _room(ax), _room(ax), with_rule=False), ax)
+    return ax
+
+
+def to_png(tree: Structure, max_nodes: int, dpi: int = 110) -> bytes:
+    """The same bytes on every call, from a figure that pyplot never sees."""
+    figure = _on_own_figure(tree, max_nodes, partial(Figure, dpi=dpi, facecolor="white")).figure
+    assert isinstance(figure, Figure)
+    FigureCanvasAgg(figure).print_png(png := BytesIO(), metadata={"Software": None})
+    return png.getvalue()
+
+
+def _on_own_figure(tree: Structure, max_nodes: int, new_figure: Callable[..., Figure]) -> Axes:
+    # Such a figure is mostly seen at the width of a page.
+    page, room = np.array([9.0, LONGEST_SIDE]) * 72, np.full(2, LONGEST_SIDE * 72)
+    plan = _fitting_plan(tree, max_nodes, page, room, with_rule=True)
+    inches = np.array(plan.bounds.size) * plan.scale(room) / 72
+    ax = new_figure(figsize=tuple(inches), layout="none").add_axes((0, 0, 1, 1))
     _paint(plan, ax)
     return ax
+
+
+def _fitting_plan(tree: Structure, max_nodes: int, page: Any, room: Any, with_rule: bool) -> Plan:
+    """Turned to suit the page, and cut until it is legible in the room."""
+    plan = _plan(Outline(tree, max_nodes), page, with_rule)
+    while _too_small(plan, room) and (shown := len(plan.outline.items)) > 1:
+        plan = _plan(Outline(tree, shown * 2 // 3), room, with_rule)
+    return plan
 
 
 def _too_small(plan: Plan, room: Any) -> bool:

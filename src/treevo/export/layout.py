@@ -8,7 +8,7 @@ from matplotlib.transforms import Bbox
 
 from treevo.export.lettering import Block
 from treevo.export.outline import RULE, Item, Outline, percent, rows
-from treevo.tree import Leaf
+from treevo.nodes import Leaf
 
 PAD, GAP, STEM, BAR = 5.0, 7.0, 8.0, 4.0  # points
 

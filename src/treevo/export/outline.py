@@ -9,8 +9,9 @@ from functools import cache
 
 import numpy as np
 
+from treevo.nodes import Interval, Leaf, Node, Split, Test
 from treevo.schema import Label
-from treevo.tree import Interval, Leaf, Node, Split, Test, Tree
+from treevo.structure import Structure
 
 RULE = 'Unseen categories fail every test. So do empty cells, unless it says "or empty".'
 OKABE_ITO = ("#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#F0E442", "#0072B2", "#D55E00", "#999999")
@@ -38,7 +39,7 @@ class Item:
 class Outline:
     """The top of a tree, level by level, in at most `max_nodes` items, and the words for them."""
 
-    def __init__(self, tree: Tree, max_nodes: int) -> None:
+    def __init__(self, tree: Structure, max_nodes: int) -> None:
         if not isinstance(max_nodes, int | np.integer) or max_nodes < 1:
             raise ValueError(f"max_nodes must be a whole number from 1 up, not {max_nodes!r}.")
         self.tree = tree

@@ -10,8 +10,9 @@ import reprlib
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from treevo.nodes import Interval, Leaf, Node, OneOf, Split, Test
 from treevo.schema import Column, Label, Schema, plain_label
-from treevo.tree import Interval, Leaf, Node, OneOf, Split, Test, Tree
+from treevo.structure import AnyTree, Structure, stored_nodes
 
 FORMAT = "treevo-tree"
 VERSION = 1
@@ -20,9 +21,9 @@ MAX_DEPTH = 1_000_000
 _INFINITIES = ({"float": "inf"}, {"float": "-inf"})  # JSON has no such numbers
 
 
-def to_json(tree: Tree) -> str:
+def to_json(tree: Structure) -> str:
     _check_depth(tree)
-    position = {id(node): index for index, node in enumerate(tree._nodes)}
+    position = {id(node): index for index, node in enumerate(stored_nodes(tree))}
     head = {
         "format": FORMAT,
         "version": VERSION,
@@ -31,7 +32,7 @@ def to_json(tree: Tree) -> str:
     }
     lists = {
         "columns": map(_write_column, tree.schema.columns),
-        "nodes": (_write_node(node, position) for node in tree._nodes),
+        "nodes": (_write_node(node, position) for node in stored_nodes(tree)),
     }
     # One record to a line, so that a saved tree can be read and compared.
     dump = json.JSONEncoder(allow_nan=False).encode
@@ -40,7 +41,7 @@ def to_json(tree: Tree) -> str:
     return "{\n" + ",\n".join(parts) + "\n}\n"
 
 
-def from_json(text: str | bytes) -> Tree:
+def from_json(text: str | bytes, kind: type[AnyTree]) -> AnyTree:
     document = _parse(text)
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise ValueError(f'This is not a saved tree: it lacks "format": "{FORMAT}".')
@@ -67,14 +68,14 @@ def from_json(text: str | bytes) -> Tree:
             nodes.append(_read_split(record, f"nodes[{index}]", columns, nodes))
     if not nodes:
         _refuse("nodes", "at least one node", [])
-    tree = Tree(nodes[-1], Schema(columns, _flag(document["named"], "named")), classes)
+    tree = kind(nodes[-1], Schema(columns, _flag(document["named"], "named")), classes)
     if stray := len(nodes) - tree.n_stored_nodes:
         _damaged(f"{stray} node(s) cannot be reached from the root, which is the last node")
     _check_depth(tree)
     return tree
 
 
-def _check_depth(tree: Tree) -> None:
+def _check_depth(tree: Structure) -> None:
     if tree.n_stored_nodes > MAX_DEPTH and tree.depth > MAX_DEPTH:
         raise ValueError(f"A saved tree may be {MAX_DEPTH:,} splits deep, not {tree.depth:,}.")
 

@@ -1,10 +1,11 @@
 """A Tree as nested if / else if / else rules."""
 
 from treevo.export.outline import RULE, Item, Outline, rows
-from treevo.tree import Leaf, Tree
+from treevo.nodes import Leaf
+from treevo.structure import Structure
 
 
-def to_text(tree: Tree, max_nodes: int) -> str:
+def to_text(tree: Structure, max_nodes: int) -> str:
     outline = Outline(tree, max_nodes)
     root = outline.items[0]
     lines = [] if root.children else [_outcome(outline, root)]

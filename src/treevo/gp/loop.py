@@ -19,6 +19,7 @@ from treevo.gp.settings import FULL, LAZY, ROWWISE, KernelSettings
 from treevo.gp.variation import breed, mutate, populate
 from treevo.gp.weights import Urn, even_urn
 from treevo.schema import Matrix
+from treevo.structure import with_counts
 from treevo.tree import Tree
 
 OPERATORS = ("evaluation", "selection", "crossover", "mutation")
@@ -173,7 +174,7 @@ class Evolution:
             evaluate(self._trees, state.rows, state.bits, self._settings, fitness)
             best = int(fitness.argmin())
         root = as_node(self._trees.nodes, self._trees.roots[best], state.genes, training.schema)
-        return training.tree(root)._with_counts(training.matrix, training.labels)
+        return with_counts(training.tree(root), training.matrix, training.labels)
 
     def row_by_row(self) -> "Evolution":
         """A copy of a standard run that goes on row by row, with its clock at zero.

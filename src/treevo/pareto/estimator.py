@@ -14,6 +14,7 @@ from treevo.pareto.learner import learn
 from treevo.pareto.search import Limits
 from treevo.pareto.workers import Workers
 from treevo.schema import Matrix
+from treevo.structure import route
 from treevo.tree import Leaf
 
 if TYPE_CHECKING:
@@ -112,7 +113,7 @@ class ParetoTreeClassifier(TreeClassifier):
         """For each row, each class's weighted share of the training rows in its leaf."""
         matrix = self._encode(X)
         shares = np.empty((len(matrix), len(self.classes_)))
-        for node, rows in self.tree_._route(matrix):
+        for node, rows in route(self.tree_, matrix):
             if isinstance(node, Leaf):
                 shares[rows] = node.shares
         return shares

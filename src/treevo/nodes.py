@@ -1,0 +1,89 @@
+"""The leaves, splits and tests that a tree is made of."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treevo.schema import Matrix, Schema, plain_label
+
+
+@dataclass(frozen=True, slots=True)
+class Interval:
+    """The test `above < x <= at_most`, open on a side that is None. `empty` admits empty cells."""
+
+    above: float | None = None
+    at_most: float | None = None
+    empty: bool = False
+
+    def passes(self, values: Matrix) -> NDArray[np.bool_]:
+        inside = np.ones(len(values), bool)
+        if self.above is not None:
+            inside &= values > self.above
+        if self.at_most is not None:
+            inside &= values <= self.at_most
+        return np.where(np.isnan(values), self.empty, inside)
+
+
+@dataclass(frozen=True, slots=True)
+class OneOf:
+    """The test that a category's position is among `codes`. `empty` admits empty cells."""
+
+    codes: tuple[int, ...]
+    empty: bool = False
+
+    def passes(self, values: Matrix) -> NDArray[np.bool_]:
+        return np.where(np.isnan(values), self.empty, np.isin(values, self.codes))
+
+
+Test = Interval | OneOf
+
+
+@dataclass(frozen=True, slots=True)
+class Leaf:
+    """Predicts `classes[label]`. It may know its training rows, and each class's share of them."""
+
+    label: int
+    rows: int | None = None
+    shares: tuple[float, ...] | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Split:
+    """A row takes the first branch whose test its cell passes, and `otherwise` if there is none."""
+
+    column: int
+    branches: tuple[tuple[Test, "Node"], ...]
+    otherwise: "Node"
+
+    @property
+    def children(self) -> tuple["Node", ...]:
+        return (*(child for _, child in self.branches), self.otherwise)
+
+    def with_children(self, children: Sequence["Node"]) -> "Split":
+        tests = (test for test, _ in self.branches)
+        return Split(self.column, tuple(zip(tests, children[:-1], strict=True)), children[-1])
+
+
+Node = Leaf | Split
+
+
+def condition(schema: Schema, name: str, value: Any) -> tuple[int, Test]:
+    """A column's position, and the test `== value` on a category or `<= value` on a number."""
+    names = [column.name for column in schema.columns]
+    if str(name) not in names:
+        raise ValueError(f"There is no column {name!r}. The columns are {names[:20]}.")
+    position = names.index(str(name))
+    column, label = schema.columns[position], plain_label(value)
+    if column.categories is not None:
+        if label not in column.categories:
+            known = list(column.categories[:20])
+            raise ValueError(f"Column {name!r} has no category {value!r}. It has {known}.")
+        return position, OneOf((column.categories.index(label),))
+    if not isinstance(value, Real | Decimal) or value != value:
+        raise ValueError(f"Column {name!r} is numeric, so split it at a number, not at {value!r}.")
+    return position, Interval(at_most=float(value))
