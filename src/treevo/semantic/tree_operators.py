@@ -3,41 +3,44 @@
 A condition such as `{"X1": 2, "X2": 1}` means X1 = 2 AND X2 = 1, tested in that order.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
+from treevo import nodes
+from treevo.nodes import Leaf, Node, OneOf, Split
 from treevo.schema import Label, plain_label
 from treevo.semantic import operators
-from treevo.tree import Leaf, Tree
+from treevo.structure import fold, stored_nodes
+from treevo.tree import Tree
 
 Condition = Mapping[str, Label]
 
-NAMES_SHOWN = 10
+SHOWN = 20  # names in a message
 
 
 def sgxp(first: Tree, second: Tree, condition: Condition) -> Tree:
     """Crossover: IF condition THEN first ELSE second. Nest calls for a disjunction."""
-    codes = _codes(first, condition)
+    tests = _tests(first, condition)
     _require_tree(second)
     if first.schema.columns != second.schema.columns:
         raise ValueError("The parents must have the same columns and categories, in one order.")
     if first.classes != second.classes:
         raise ValueError(
-            f"The parents must have the same classes, but have {_some(first.classes)} and "
-            f"{_some(second.classes)}."
+            f"The parents must have the same classes, but have {list(first.classes[:SHOWN])} and "
+            f"{list(second.classes[:SHOWN])}."
         )
-    return replace(first, root=operators.sgxp(first.root, second.root, operators.equals(codes)))
+    root = operators.sgxp(_uncounted(first), _uncounted(second), list(tests.items()))
+    return replace(first, root=root)
 
 
 def sgmp(tree: Tree, condition: Condition, output: Label) -> Tree:
     """Point mutation: `fbm` with a condition on every column, so that one input changes."""
-    codes = _codes(tree, condition)
-    if absent := [each.name for at, each in enumerate(tree.schema.columns) if at not in codes]:
+    tests = _tests(tree, condition)
+    if absent := [each.name for at, each in enumerate(tree.schema.columns) if at not in tests]:
         raise ValueError(
-            f"sgmp needs a value for every column, but has none for {_some(absent)}. "
+            f"sgmp needs a value for every column, but has none for {absent[:SHOWN]}. "
             "Use fbm to change a block of inputs."
         )
     return fbm(tree, condition, output)
@@ -45,8 +48,9 @@ def sgmp(tree: Tree, condition: Condition, output: Label) -> Tree:
 
 def fbm(tree: Tree, condition: Condition, output: Label) -> Tree:
     """Fixed block mutation: IF condition THEN output ELSE tree, with the tree under each test."""
-    tests = operators.equals(_codes(tree, condition))
-    return replace(tree, root=operators.fbm(tree.root, tests, _class(tree, output)))
+    tests = _tests(tree, condition)
+    root = operators.fbm(_uncounted(tree), list(tests.items()), _class(tree, output))
+    return replace(tree, root=root)
 
 
 def ifbm(tree: Tree, condition: Condition, output: Label) -> Tree:
@@ -59,42 +63,48 @@ def msbm(tree: Tree, condition: Condition, output: Label) -> Tree:
 
     Along that path, the tree must test the condition's columns in the condition's order.
     """
-    codes = _codes(tree, condition)
-    _require_path(tree, codes)
-    root = operators.msbm(tree.root, operators.equals(codes), _class(tree, output))
+    tests = _tests(tree, condition)
+    _require_path(tree, tests)
+    root = operators.msbm(_uncounted(tree), list(tests.items()), _class(tree, output))
     return replace(tree, root=root)
 
 
-def _codes(tree: Tree, condition: Condition) -> dict[int, int]:
-    """The position of each column of the condition, and that of its category."""
+def _uncounted(tree: Tree) -> Node:
+    """The root, without the leaves' training rows and shares, which an offspring would misstate."""
+    leaves = (node for node in stored_nodes(tree) if isinstance(node, Leaf))
+    if all(leaf.rows is None and leaf.shares is None for leaf in leaves):
+        return tree.root  # not a copy, so that relatives go on sharing their subtrees
+
+    def at_leaf(leaf: Leaf) -> Node:
+        return Leaf(leaf.label)
+
+    return fold(tree, at_leaf, Split.with_children)
+
+
+def _tests(tree: Tree, condition: Condition) -> dict[int, OneOf]:
+    """The condition's test on each of its columns, by the column's position."""
     _require_tree(tree)
     if not isinstance(condition, Mapping):
         raise TypeError(f"A condition is a dict from column to category, not {condition!r}.")
     if not condition:
         raise ValueError("A condition needs at least one column.")
-    names = [column.name for column in tree.schema.columns]
-    codes = {}
+    tests = {}
     for name, value in condition.items():
-        at = _position(str(name), names, "the tree's columns")
-        categories = tree.schema.columns[at].categories
-        if categories is None:
+        column, test = nodes.condition(tree.schema, name, value)
+        if not isinstance(test, OneOf):
             raise ValueError(
                 f"Column {name!r} is numeric, but a condition tests categories. Make the tree "
                 'from a table in which it is categorical, with astype("category") or pd.cut.'
             )
-        codes[at] = _position(value, categories, f"the categories of column {name!r}")
-    return codes
+        tests[column] = test
+    return tests
 
 
 def _class(tree: Tree, output: Label) -> int:
-    return _position(output, tree.classes, "the tree's classes")
-
-
-def _position(value: Any, known: Sequence[Label], what: str) -> int:
-    label = plain_label(value)
-    if label not in known:
-        raise ValueError(f"{label!r} is not among {what}: {_some(known)}.")
-    return known.index(label)
+    label = plain_label(output)
+    if label not in tree.classes:
+        raise ValueError(f"The tree has no class {label!r}. It has {list(tree.classes[:SHOWN])}.")
+    return tree.classes.index(label)
 
 
 def _require_tree(tree: object) -> None:
@@ -104,10 +114,10 @@ def _require_tree(tree: object) -> None:
         )
 
 
-def _require_path(tree: Tree, codes: Mapping[int, int]) -> None:
+def _require_path(tree: Tree, tests: Mapping[int, OneOf]) -> None:
     """Rewriting any other path would change inputs outside the block, or miss some inside it."""
     node, columns = tree.root, tree.schema.columns
-    for (column, test), code in zip(operators.equals(codes), codes.values(), strict=True):
+    for column, test in tests.items():
         if isinstance(node, Leaf):
             return
         if node.column != column:
@@ -116,7 +126,7 @@ def _require_path(tree: Tree, codes: Mapping[int, int]) -> None:
                 f"{columns[column].name!r}. ifbm and msbm need the columns in the tree's order; "
                 "fbm works on any tree."
             )
-        taken = [branch for branch in node.branches if branch[0].passes(np.array([code]))[0]]
+        taken = [branch for branch in node.branches if branch[0].passes(np.array(test.codes))[0]]
         if not taken:
             return
         if taken[0][0] != test:
@@ -126,7 +136,3 @@ def _require_path(tree: Tree, codes: Mapping[int, int]) -> None:
                 "for each value; fbm works on any tree."
             )
         node = taken[0][1]
-
-
-def _some(labels: Sequence[Label]) -> str:
-    return ", ".join(map(repr, labels[:NAMES_SHOWN])) + ", ..." * (len(labels) > NAMES_SHOWN)
