@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from treevo.study.analyses.cost import claims as cost
-from treevo.study.analyses.cost.plan import LAZY, NO_GROWTH
-from treevo.study.analyses.lazy import pooled, rules
 from treevo.study.claims import Verdict
+from workflow.claims import cost
+from workflow.claims.lazy import pooled, rules
+from workflow.experiments.cost import LAZY, NO_GROWTH
 
 YES, PARTLY, NO = Verdict.REPRODUCED, Verdict.PARTLY, Verdict.NOT_REPRODUCED
 METHODS = ["row by row", "standard GP", "lazy 2", "lazy 5", "lazy 10"]
