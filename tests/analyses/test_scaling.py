@@ -2,15 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from treevo.gp.estimator import start_evolution
 from treevo.gp.weights import TICKETS_PER_ROW, draw
-from treevo.study.analyses.scaling import experiments, figures, report, tables
-from treevo.study.analyses.scaling.tables import BIT_SETS, LAZY, STANDARD
-from treevo.study.config import load_settings
 from treevo.study.learners import Learner
-from treevo.study.study import GP, Study
+from treevo.study.study import GP
+from workflow.experiments import scaling as experiments
 
 pytestmark = pytest.mark.filterwarnings("error")
 
+NOTEBOOK = "11-when-lazy-pays"
 SMALL = {"population_size": 30, "generations": 41, "node_penalty": 0}
 
 
@@ -29,8 +29,8 @@ def test_probes_leave_the_fit_as_it_would_have_been(seed):
 
 
 def test_a_probe_walks_the_rows_and_follows_the_same_course():
-    run = Learner(GP, SMALL).build(0)._start_run(*experiments.planted_data(200, 4, 0))
-    probe = experiments._row_by_row(run)
+    run = start_evolution(Learner(GP, SMALL).build(0), *experiments.planted_data(200, 4, 0))
+    probe = run.row_by_row()
     run.advance(20)
     wanted = run.tree().to_json()
     run._state.bits.words[:] = 0
@@ -59,27 +59,20 @@ def test_the_tries_of_a_draw_are_as_stated_and_bounded(rows):
     ("rival", "rows"),
     [([0.1, 10, 100], 100), ([2, 2, 2], 0), ([2, 2, 1], np.inf), ([2, 0.5, 2], 10_000)],
 )
-def test_break_even_is_the_last_crossing(rival, rows):
+def test_break_even_is_the_last_crossing(notebook_code, rival, rows):
+    break_even = notebook_code(NOTEBOOK, "measures")["break_even"]
     rival = pd.Series(rival, [10, 1000, 100_000])
-    assert tables.break_even(rival * 0 + 1, rival) == pytest.approx(rows)
+    assert break_even(rival * 0 + 1, rival) == pytest.approx(rows)
 
 
 @pytest.mark.parametrize(
-    ("seconds", "accuracy", "advice"), [(1, 0.89, "lazy"), (1, 0.8, "full"), (9, 0.9, "full")]
+    ("seconds", "accuracy", "sizes"), [(1, 0.89, [1000]), (1, 0.8, []), (9, 0.9, [])]
 )
-def test_lazy_is_advised_only_where_it_is_fast_and_as_accurate(seconds, accuracy, advice):
-    totals = pd.DataFrame({LAZY: [seconds], BIT_SETS: [10]}, [1000])
-    scores = pd.DataFrame({"rows": 1000, "method": [LAZY, STANDARD], "accuracy": [accuracy, 0.9]})
-    assert f'evaluation="{advice}"' in report.recommendation(totals, scores)
-
-
-@pytest.mark.parametrize("generations", [0, 5])
-def test_one_size_and_one_repeat_still_give_a_report(tmp_path, generations):
-    changes = {"gp": {"generations": generations}, "scaling": {"rows": [20], "repeats": 1}}
-    study = Study(load_settings(changes), tmp_path)
-    times = tables.times(study)
-    assert list(times["total (ms)"]) == pytest.approx(times[[*tables.STAGES.values()]].sum(axis=1))
-    for words in (report.about_times, report.about_draws, report.advice, report.headline):
-        assert "nan" not in words(study)
-    for draw_figure in (figures.fits, figures.draws):
-        assert all(axes.get_xlabel() for axes in draw_figure(study).axes)
+def test_lazy_is_advised_only_where_it_is_fast_and_as_accurate(
+    notebook_code, seconds, accuracy, sizes
+):
+    totals = pd.DataFrame({"lazy GP": [seconds], "bit sets": [10]}, [1000])
+    scores = pd.DataFrame(
+        {"rows": 1000, "method": ["lazy GP", "standard GP"], "accuracy": [accuracy, 0.9]}
+    )
+    assert notebook_code(NOTEBOOK, "measures")["worthwhile_sizes"](totals, scores) == sizes
