@@ -1,91 +1,96 @@
-"""The study: fetch and generate data, do the runs, execute the notebooks. See docs/running.md."""
+"""The study: fetch and generate data, do the runs, execute the notebooks. See docs/running.md.
+
+Reading this file changes nothing. Only `onstart` downloads, locks and stores the plan.
+"""
 
 import shlex
 import sys
-from pathlib import Path
 
-from treevo.files import source_digest
-from treevo.study.analyses import PAPERS
-from treevo.study.fingerprint import digest
-from treevo.study.workflow import layout, provenance
-from treevo.study.workflow.start import start
+from snakemake.exceptions import WorkflowError
 
-study, plan = start(
-    workflow.config_settings.config,
-    workflow.overwrite_configfiles,
-    main=workflow.is_main_process,
-    dry_run=workflow.output_settings.dryrun,
+from treevo.study import layout
+from treevo.study.steps import start
+from treevo.study.steps.progress import Progress, conclusion
+
+PAPERS = (
+    "01-data",
+    "02-semantic-operators",
+    "03-semantic-search",
+    "04-evaluation-cost",
+    "05-lazy-evaluation",
 )
 
-RESULTS = study.folder.as_posix()
-RECEIPTS = f"{RESULTS}/.receipts"
-STEP = f"{shlex.quote(sys.executable)} -m treevo.study.workflow"
+study, plan = start.read(
+    workflow.config_settings.config,
+    workflow.overwrite_configfiles,
+    workflow.basedir,
+    main=workflow.is_main_process,
+)
+
+RESULTS = plan.folder.as_posix()
+STEP = f"{shlex.quote(sys.executable)} -m treevo.study.steps"
+BY_RECEIPT = {job.receipt: job for job in plan.jobs.values()}
+INDEX = plan.jobs["index", "index"]
 
 
-def receipts(analysis):
-    return [f"{RESULTS}/{layout.receipt(plan.jobs[job])}" for job in plan.needs[analysis]]
+def planned(step, wildcards):
+    return BY_RECEIPT[f"{RESULTS}/.receipts/{step}/{wildcards.receipt}"]
 
 
-def notebooks(names):
-    return [f"{RESULTS}/notebooks/{study.analyses[name].notebook}.html" for name in names]
+def receipts(jobs):
+    return [job.receipt for job in jobs]
 
 
-def fetched(names):
-    return [ancient(f"{RECEIPTS}/fetch/{name}") for name in names]
+def prerequisites(step):
+    """All ancient: a batch's receipt already changes with everything that its runs depend on."""
+    return lambda wildcards: [ancient(job.receipt) for job in planned(step, wildcards).after]
 
 
-def compiled(learners):
-    return [ancient(f"{RECEIPTS}/compile/{learner}") for learner in learners]
+def minutes(step):
+    return lambda wildcards: 10 + int(planned(step, wildcards).seconds / 6)  # ten times the estimate
 
 
-def prerequisites(wildcards):
-    """All ancient: a job's name already changes with everything that its runs depend on."""
-    job = plan.jobs[wildcards.job]
-    generated = [ancient(f"{RECEIPTS}/generate/{job.analysis}")] if job.synthetic else []
-    return fetched(job.downloads) + generated + compiled(job.compiled)
+def command(step):
+    return lambda wildcards: [step, RESULTS, planned(step, wildcards).name]
 
 
-def minutes(wildcards):
-    return 10 + int(plan.jobs[wildcards.job].seconds / 6)  # ten times the estimate
+def every_core():
+    try:
+        return workflow.cores
+    except WorkflowError:  # no --cores, as for --dag
+        return 1
 
 
-def reported(analysis):
-    paths = [f"{RESULTS}/{path}" for path in layout.outputs(analysis)]
-    shown = (".html", ".png", ".csv")
-    return [report(p, category=analysis.notebook) if p.endswith(shown) else p for p in paths]
+localrules: all, papers, publish, verify, tidy, index
 
 
-localrules: all, papers, publish, verify, fetch, record, index
-
-
-wildcard_constraints:
-    job=r"[\w-]+",
+onstart:
+    start.begin(study, plan)
+    asked = workflow.output_settings
+    if workflow.local_exec and not (asked.verbose or asked.log_handler_settings):
+        outputs = ((job, str(path)) for job in workflow.dag.needrun_jobs() for path in job.output)
+        waiting = {job.jobid: BY_RECEIPT[path] for job, path in outputs if path in BY_RECEIPT}
+        logger.addFilter(Progress(waiting, every_core()))
 
 
 onsuccess:
-    print(f"The results are in {RESULTS}.", file=sys.stderr)
-    if study.offline:
-        print("OFFLINE: they come from built-in data, and are not the paper's.", file=sys.stderr)
+    print(conclusion(plan), file=sys.stderr)
 
 
 rule all:
-    """Every analysis of the study, and the page that links them."""
+    """Every notebook of the study, and the page that links them."""
     input:
-        f"{RESULTS}/{layout.INDEX}",
-        receipts("summary"),
-    message:
-        "The study is complete."
+        INDEX.receipt,
 
 
 rule papers:
     """The tables and figures of the two papers alone."""
     input:
-        notebooks(name for name in study.analyses if name in ("data", *PAPERS)),
-        [receipts(name) for name in study.analyses if name in PAPERS],
+        receipts(page for page in plan.of("notebook") if page.name in PAPERS),
 
 
 rule publish:
-    """Copy the default study's notebooks, figures and tables to docs/results."""
+    """Copy the default study's notebooks, figures, tables and tidy runs to docs/results."""
     input:
         rules.all.input,
     shell:
@@ -100,115 +105,96 @@ rule verify:
         "{STEP} verify {RESULTS}"
 
 
-rule fetch:
-    """One UCI data set, checked. It is no output, since Snakemake deletes those before a job."""
+rule run:
+    """A batch of runs, into results/<study>/runs. Those already there are not repeated."""
+    input:
+        prerequisites("run"),
     output:
-        touch(f"{RECEIPTS}/fetch/{{dataset}}"),
+        touch(f"{RESULTS}/.receipts/run/{{receipt}}"),
+    params:
+        command("run"),
     threads: 1
     resources:
-        mem_mb=500,
-        runtime=10,
+        mem_mb=1000,
+        runtime=minutes("run"),
     shell:
-        "{STEP} fetch {RESULTS} {wildcards.dataset:q}"
+        "{STEP} {params[0]:q}"
+
+
+# A batch that reserves every core, so that no other job disturbs the timing.
+use rule run as time with:
+    input:
+        prerequisites("time"),
+    output:
+        touch(f"{RESULTS}/.receipts/time/{{receipt}}"),
+    params:
+        command("time"),
+    threads: every_core()
+    resources:
+        mem_mb=1000,
+        runtime=minutes("time"),
 
 
 rule generate:
     """The synthetic instances of one analysis, into data/synthetic."""
     output:
-        touch(f"{RECEIPTS}/generate/{{analysis}}"),
+        touch(f"{RESULTS}/.receipts/generate/{{receipt}}"),
     params:
-        instances=lambda wildcards: digest(plan.synthetic(wildcards.analysis)),
-    threads: 1
+        command("generate"),
     resources:
         mem_mb=1000,
         runtime=20,
     shell:
-        "{STEP} generate {RESULTS} {wildcards.analysis:q}"
+        "{STEP} {params[0]:q}"
 
 
-rule compile:
-    """One learner's kernels, once, or every job that starts cold would compile them."""
+# One learner's kernels.
+use rule generate as compile with:
     output:
-        touch(f"{RECEIPTS}/compile/{{learner}}"),
+        touch(f"{RESULTS}/.receipts/compile/{{receipt}}"),
     params:
-        code=lambda wildcards: source_digest("compiled.py", wildcards.learner),
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=10,
-    shell:
-        "{STEP} compile {RESULTS} {wildcards.learner:q}"
+        command("compile"),
 
 
-rule run:
-    """A batch of runs, into results/<study>/runs. Those already there are not repeated."""
+rule tidy:
+    """The runs of one analysis as tidy tables, into results/<study>/data."""
     input:
-        prerequisites,
+        lambda wildcards: receipts(planned("tidy", wildcards).after),
     output:
-        touch(f"{RECEIPTS}/run/{{job}}"),
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=minutes,
-    shell:
-        "{STEP} run {RESULTS} {wildcards.job:q}"
-
-
-use rule run as time with:
-    output:
-        touch(f"{RECEIPTS}/time/{{job}}"),
-    # Reserves every core, so that no other job disturbs the timing.
-    threads: workflow.global_resources["_cores"].value or 1
-
-
-rule record:
-    """The packages, code and data behind the results. Any change executes the notebooks again."""
-    output:
-        f"{RESULTS}/{layout.PROVENANCE}",
+        touch(f"{RESULTS}/.receipts/tidy/{{receipt}}"),
     params:
-        record=digest(provenance.record(study)),
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=5,
+        command("tidy"),
     shell:
-        "{STEP} record {RESULTS}"
+        "{STEP} {params[0]:q}"
 
 
-for name, analysis in study.analyses.items():
+for page in plan.of("notebook"):
 
     rule:
         name:
-            f"notebook_{name}"
+            "notebook_" + page.name
         input:
-            receipts(name),
-            fetched(d.name for d in study.datasets if d.from_uci and name == "data"),
-            rules.record.output,
-            source=Path(workflow.basedir, "notebooks", f"{analysis.notebook}.ipynb"),
+            receipts(page.after),
         output:
-            reported(analysis),
+            report(f"{RESULTS}/notebooks/{page.name}.html", category="Notebooks"),
+            f"{RESULTS}/notebooks/{page.name}.ipynb",
+            touch(page.receipt),
+        params:
+            stem=page.name,
         log:
-            f"{RESULTS}/logs/{analysis.notebook}.ipynb",
-        message:
-            "Executing {input.source}"
-        threads: 1
+            f"{RESULTS}/logs/{page.name}.ipynb",
         resources:
             mem_mb=1000,
             runtime=20,
         shell:
-            "{STEP} notebook {RESULTS} {input.source:q}"
+            "{STEP} notebook {RESULTS} {params.stem:q}"
 
 
 rule index:
     input:
-        [f"{RESULTS}/{path}" for each in study.analyses.values() for path in layout.outputs(each)],
+        receipts(INDEX.after),
     output:
         f"{RESULTS}/{layout.INDEX}",
-    message:
-        "Writing {output}"
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=5,
+        touch(INDEX.receipt),
     shell:
-        "{STEP} index {RESULTS}"
+        "{STEP} index {RESULTS} index"

@@ -6,6 +6,7 @@ seed: 0
 analyses:
   [operators, search, cost, lazy, theory, sensitivity, anatomy, hardness, generalisation, scaling,
    comparison, ablation]
+notebooks: []
 datasets:
   [autos, balance-scale, breast-cancer, breast-w, car, credit-a, diabetes, heart-c, iris, vehicle]
 folds: 5

@@ -4,12 +4,15 @@ from pathlib import Path
 from unittest import mock
 
 import matplotlib
+import nbformat
 import numba
 import pytest
 
+from treevo.files import project_root
+
 matplotlib.use("Agg")
 
-REAL_DATA = os.environ.get("TREEVO_DATA")
+REAL_DATA = os.environ.get("TREEVO_DATA", "")
 UNCOMPILED_CPU_SECONDS = 4
 
 
@@ -38,9 +41,10 @@ def pytest_runtest_call():
 
 @pytest.fixture(scope="session")
 def uci():
-    if not REAL_DATA or not Path(REAL_DATA).is_dir():
+    folders = [Path(folder) for folder in REAL_DATA.split(os.pathsep) if folder]
+    if not (found := [folder for folder in folders if (folder / "iris.arff").is_file()]):
         pytest.skip("needs the ten UCI data sets: set TREEVO_DATA to their folder")
-    return Path(REAL_DATA).resolve()
+    return found[0].resolve()
 
 
 @pytest.fixture(scope="session")
@@ -48,3 +52,16 @@ def samples(uci):
     if not (uci.parent / "samples").is_dir():
         pytest.skip("needs anneal-orig, soybean and zoo in `samples`, beside TREEVO_DATA")
     return uci.parent / "samples"
+
+
+@pytest.fixture(scope="session")
+def notebook_code():
+    """The names that a notebook's cells with one tag define."""
+
+    def execute(stem, tag, **names):
+        for cell in nbformat.read(project_root() / "notebooks" / f"{stem}.ipynb", 4).cells:
+            if tag in cell.metadata.get("tags", ()):
+                exec(compile(cell.source, stem, "exec"), names)
+        return names
+
+    return execute

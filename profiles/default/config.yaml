@@ -4,3 +4,5 @@ rerun-incomplete: true
 nolock: true
 # The reason for a job lists every table and figure that it waits for.
 quiet: [reason]
+# A receipt's name changes with all that its job depends on, so Snakemake need compare nothing else.
+rerun-triggers: [mtime]

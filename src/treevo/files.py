@@ -18,11 +18,17 @@ def project_root() -> Path:
 @cache
 def source_digest(*parts: str) -> str:
     """A digest of the named files and folders of the package, the same wherever it is installed."""
+    digests = "".join(code_at(PACKAGE / part) for part in parts)
+    return hashlib.sha256(digests.encode()).hexdigest()[:16]
+
+
+def code_at(path: Path) -> str:
+    """A digest of one file, or of the Python files in a folder, the same wherever they lie."""
     digest = hashlib.sha256()
-    for part in (PACKAGE / part for part in parts):
-        for path in sorted(part.rglob("*.py")) if part.is_dir() else [part]:
-            digest.update(path.relative_to(PACKAGE).as_posix().encode())
-            digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    for file in sorted(path.rglob("*.py")) if path.is_dir() else [path]:
+        if ".ipynb_checkpoints" not in file.relative_to(path).parts:
+            digest.update(file.relative_to(path.parent).as_posix().encode())
+            digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]
 
 

@@ -1,1 +1,1 @@
-"""The study behind `snakemake`: settings, runs, statistics and reports. Not a public interface."""
+"""What any study needs: settings, stored runs, statistics, pages and the steps of the Snakefile."""

@@ -1,12 +1,11 @@
 """A paper's checkable statement, and the rules that turn evidence into its verdict."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import stats
 
 from treevo.study.statistics import ALPHA, Estimate
@@ -33,7 +32,7 @@ class Claim:
     """`mismatch` says why a study cannot test the claim, if it cannot. `rule` is for readers."""
 
     id: str
-    paper: Literal["mambrini", "karakatic"]
+    paper: str
     claim: str
     published: str
     rule: str
@@ -41,15 +40,22 @@ class Claim:
     mismatch: Callable[[Study], str | None]
     timed: bool = False  # rests on a clock, so it may differ between two runs
 
-
-def verdict_table(study: Study, claims: Iterable[Claim]) -> pd.DataFrame:
-    """The verdicts that close a notebook. One that is not tested gives the reason."""
-    rows = []
-    for claim in claims:
-        reason = claim.mismatch(study)
-        found = Finding(reason, Verdict.NOT_TESTED) if reason else claim.judge(study)
-        rows.append((claim.claim, claim.published, found.measured, str(found.verdict)))
-    return pd.DataFrame(rows, columns=["claim", "published", "measured", "verdict"])
+    def row(self, study: Study, notebook: str, untested: str | None = None) -> dict[str, Any]:
+        """Its line in the table of claims. `untested` is a reason not to judge it at all."""
+        reason = untested or self.mismatch(study)
+        found = Finding("", Verdict.NOT_TESTED) if reason else self.judge(study)
+        return {
+            "id": self.id,
+            "paper": self.paper,
+            "claim": self.claim,
+            "published": self.published,
+            "measured": found.measured,
+            "verdict": found.verdict.value,
+            "notebook": notebook,
+            "rule": self.rule,
+            "why not tested": reason or "",
+            "timed": self.timed,
+        }
 
 
 def verdict(holds: bool, direction: bool = False, other_reading: bool = False) -> Verdict:

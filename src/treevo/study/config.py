@@ -9,19 +9,38 @@ import yaml
 from pydantic import ValidationError
 
 from treevo.files import project_root
-from treevo.study.errors import StudyError
-from treevo.study.settings import Settings, hint
+from treevo.study import project
+from treevo.study.errors import StudyError, hint
+from treevo.study.settings import Settings
 
 DEFAULTS = Path("config", "paper.yaml")
 
-_TEXT_KEYS = {"study", "dataset", "missing"}
+_TEXT_KEYS = {"study", "notebooks", "dataset", "missing"}
 _NAMING_KEYS = {"path", "name", "target", "sheet", "drop", "categorical", "encoding"}
+_NAMED_ENTRIES = {"learners", "readings"}  # sections in which `null` drops an entry
 _WORDS = {"true": True, "false": False, "null": None}
+
+
+class _Loader(yaml.SafeLoader):
+    """PyYAML keeps the last of two equal keys, so a setting would be lost in silence."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        lines: dict[str, int] = {}
+        for key, _ in node.value:
+            name, line = str(key.value), key.start_mark.line + 1
+            if name in lines:
+                raise yaml.YAMLError(
+                    f"`{name}` is given twice, on lines {lines[name]} and {line}. "
+                    "Keep one, with all that belongs under it."
+                )
+            lines[name] = line
+        return node
 
 
 def read_study_file(path: Path) -> dict[str, Any]:
     try:
-        content = yaml.safe_load(path.read_bytes())
+        content = yaml.load(path.read_bytes(), _Loader)
     except (OSError, yaml.YAMLError) as error:
         raise StudyError(f"Cannot read the study file {path}: {error}") from None
     if not isinstance(content, dict | None):
@@ -31,28 +50,77 @@ def read_study_file(path: Path) -> dict[str, Any]:
 
 def load_settings(*changes: Mapping[str, Any], root: Path = Path()) -> Settings:
     """treevo's defaults, then the project's own config/paper.yaml, then each of the changes."""
-    defaults = read_study_file(project_root() / DEFAULTS)
+    model: type[Settings] = project.module("settings").StudySettings
+    # A project's `workflow` may be older than treevo, and lack a section.
+    packaged = read_study_file(project_root() / DEFAULTS)
+    defaults = {key: value for key, value in packaged.items() if key in model.model_fields}
     own = [read_study_file(root / DEFAULTS)] if (root / DEFAULTS).is_file() else []
-    merged = defaults
-    for change in (*own, *changes):
+    merged = _typed(defaults)
+    for change in map(_typed, (*own, *changes)):
+        for path in _listed(change.pop("replace", [])):
+            _empty(merged, str(path))
         merged = _merge(merged, change)
     try:
-        return Settings.model_validate(_typed(merged))
+        return model.model_validate(merged)
     except ValidationError as error:
         problems = error.errors(include_url=False)
         raise StudyError("\n".join(_explain(problem, defaults) for problem in problems)) from None
 
 
-def dump_settings(settings: Settings) -> str:
-    """A study file that names every key."""
-    return yaml.safe_dump(settings.model_dump(), sort_keys=False, allow_unicode=True)
+def dump_settings(settings: Settings, root: Path = Path()) -> str:
+    """A study file that names every key, and loads as these very settings."""
+    content, defaults = settings.model_dump(), load_settings(root=root).model_dump()
+    replaced = list(_shortened(content, defaults))
+    directive = {"replace": replaced} if replaced else {}
+    return yaml.safe_dump(directive | content, sort_keys=False, allow_unicode=True)
 
 
-def _merge(base: Any, change: Any) -> Any:
+def differences(ours: Any, theirs: Any, key: str = "") -> Iterator[tuple[str, Any, Any]]:
+    """Each key on which two dumps of settings differ, with both values."""
+    if isinstance(ours, Mapping) and isinstance(theirs, Mapping):
+        for name in dict.fromkeys([*ours, *theirs]):
+            yield from differences(ours.get(name), theirs.get(name), f"{key}.{name}".lstrip("."))
+    elif ours != theirs:
+        yield key, ours, theirs
+
+
+def _shortened(ours: Any, defaults: Any, path: str = "") -> Iterator[str]:
+    """The sections that lack an entry of the defaults, which merging would bring back."""
+    if isinstance(ours, Mapping) and isinstance(defaults, Mapping) and "class" not in ours:
+        if defaults.keys() - ours.keys():
+            yield path
+        else:
+            for name, value in defaults.items():
+                yield from _shortened(ours[name], value, f"{path}.{name}".lstrip("."))
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _empty(merged: dict[str, Any], path: str) -> None:
+    section: Any = merged
+    for name in path.split("."):
+        sections = [key for key, value in section.items() if isinstance(value, dict)]
+        if name not in sections:
+            raise StudyError(f"`replace` has no section {path!r}.{hint(name, sections)}")
+        section = section[name]
+    section.clear()
+
+
+def _merge(base: Any, change: Any, key: str = "") -> Any:
     # A learner of another class must not inherit the parameters of the one it replaces.
     if not isinstance(base, Mapping) or not isinstance(change, Mapping) or "class" in change:
         return change
-    return {**base, **{key: _merge(base.get(key), value) for key, value in change.items()}}
+    merged = {**base, **{name: _merge(base.get(name), change[name], name) for name in change}}
+    if key in _NAMED_ENTRIES:
+        for name in (name for name, entry in change.items() if entry is None):
+            if name not in base:
+                raise StudyError(
+                    f"`{key}` has no {name!r} to drop.{hint(str(name), map(str, base))}"
+                )
+            del merged[name]
+    return merged
 
 
 def _typed(value: Any, key: Any = None) -> Any:
@@ -60,7 +128,7 @@ def _typed(value: Any, key: Any = None) -> Any:
     if key in _TEXT_KEYS:
         return value
     if key == "datasets":
-        return [_file_entry(each) for each in (value if isinstance(value, list) else [value])]
+        return [_file_entry(each) for each in _listed(value)]
     if isinstance(value, Mapping):
         return {name: _typed(item, name) for name, item in value.items()}
     if isinstance(value, list | tuple):

@@ -1,8 +1,9 @@
 """The experiment that most analyses share: one learner on each fold of one data set."""
 
 import time
+import warnings
 from collections.abc import Sequence
-from functools import cache
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,9 @@ from treevo.study.seeds import seed_of
 from treevo.tree import Tree
 
 INNER_FOLDS = 5
+WARM_UP_ROWS = 40
+
+_warm: set[Learner] = set()
 
 
 def cross_validate(
@@ -33,8 +37,8 @@ def cross_validate(
         X_train, X_test = X.iloc[train], X.iloc[test]
         if not learner.takes_raw_columns:
             X_train, X_test = _one_hot(X_train, X_test)
-        warm_up(learner)
-        model = _tuned(learner, seed, len(train))
+        warm_up(learner, X_train, classes[train])
+        model = tuned(learner, seed, len(train))
         started = time.process_time()
         model.fit(X_train, classes[train])
         cpu_seconds = time.process_time() - started
@@ -64,21 +68,29 @@ def macro_f(truth: Any, predicted: Any, classes: Sequence[str] | None = None) ->
     return float(np.mean(scores))
 
 
-def _tuned(learner: Learner, seed: int, rows: int) -> Any:
+def tuned(learner: Learner, seed: int, rows: int) -> Any:
+    """An unfitted model, inside a search by inner cross-validation if it has values to tune."""
     if not learner.tune:
         return learner.build(seed)
     inner = KFold(min(INNER_FOLDS, rows), shuffle=True, random_state=seed)
     return GridSearchCV(learner.build(seed), dict(learner.tune), cv=inner, error_score="raise")
 
 
-@cache
-def warm_up(learner: Learner) -> None:
-    """Loads a treevo learner's kernels, which would otherwise count as part of its first fit."""
-    if learner.import_path.startswith("treevo."):
-        model = learner.build(0)
+def warm_up(learner: Learner, X: Any = None, y: Any = None) -> None:
+    """One brief fit, so that what a learner compiles or loads is not timed with its first."""
+    if learner in _warm:
+        return
+    _warm.add(learner)
+    if X is None:
+        X, y = np.arange(2.0 * WARM_UP_ROWS).reshape(-1, 2), np.arange(WARM_UP_ROWS) // 10 % 2
+    model = learner.build(0)
+    if learner.is_treevos:
         brief = {"generations": 2, "max_generations": 100}
         model.set_params(**{name: brief[name] for name in brief.keys() & model.get_params()})
-        model.fit(np.arange(80.0).reshape(40, 2), np.arange(40) // 10 % 2)
+    few = np.argsort(y, kind="stable")[:: max(1, len(y) // WARM_UP_ROWS)]
+    # So few rows may not suit it. A real fault shows in the real fit.
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        model.fit(X.take(few, axis=0), y[few])
 
 
 def _one_hot(train: pd.DataFrame, test: pd.DataFrame) -> tuple[Any, Any]:

@@ -1,4 +1,7 @@
-"""A study's data set: where it comes from, what identifies it, and its folds."""
+"""A study's data set: where it comes from, what identifies it, and its folds.
+
+Readers and scikit-learn are imported on use, since a notebook needs only the names.
+"""
 
 import hashlib
 import warnings
@@ -11,12 +14,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.model_selection import StratifiedKFold
 
-from treevo.datasets.builtin import load_builtin
-from treevo.datasets.fetching import fetch
-from treevo.datasets.reading import read_table
 from treevo.datasets.sources import SOURCES
+from treevo.study.fingerprint import checksum
 
 Rows = NDArray[np.intp]
 
@@ -39,18 +39,35 @@ class Dataset:
         if self.from_uci:
             return SOURCES[self.name].sha256
         if self.path:
-            with self.path.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
+            return checksum(self.path)
         X, y, _ = self.as_read
         return hashlib.sha256((X.to_csv() + y.to_csv()).encode()).hexdigest()
 
-    @property
+    @cached_property
     def fingerprint(self) -> Any:
-        return [self.name, self.checksum, dict(self.options)]
+        """Of the parsed table: saving it anew, or editing a reader, need not repeat a run."""
+        if self.from_uci:
+            return [self.name, SOURCES[self.name].table_digest]
+        table = pd.concat(self.table, axis=1)
+        kinds = [
+            [name, str(cells.dtype), *map(str, [cells.cat.ordered, *cells.cat.categories])]
+            if cells.dtype == "category"
+            else [name, str(cells.dtype)]
+            for name, cells in table.items()
+        ]
+        rows = pd.util.hash_pandas_object(table, index=False).to_numpy()
+        return [self.name, kinds, hashlib.sha256(rows.tobytes()).hexdigest()]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Dataset, (self.name, self.cache, self.path, self.options)
 
     @cached_property
     def as_read(self) -> tuple[pd.DataFrame, pd.Series, list[str]]:
         """The whole table, and what the reader announced about it."""
+        from treevo.datasets.builtin import load_builtin
+        from treevo.datasets.fetching import fetch
+        from treevo.datasets.reading import read_table
+
         with warnings.catch_warnings(record=True) as announced:
             warnings.simplefilter("always", UserWarning)
             path = fetch(self.name, self.cache) if self.from_uci else self.path
@@ -72,6 +89,8 @@ class Dataset:
 
     def folds(self, count: int, seed: int) -> list[tuple[Rows, Rows]]:
         """Training and test rows of each stratified fold: the same for every learner and repeat."""
+        from sklearn.model_selection import StratifiedKFold
+
         classes = self.table[1].astype(str).to_numpy()
         with warnings.catch_warnings():
             # The data notebook reports a class that is rarer than the folds.

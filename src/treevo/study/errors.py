@@ -1,5 +1,18 @@
-"""The error whose message is all that a user needs, so it is shown without a traceback."""
+"""The ways in which a study stops, and the hint that goes with a wrong name."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
 
 
 class StudyError(Exception):
-    """A study cannot go on, for a reason that its user can mend."""
+    """A study cannot go on, for a reason that its user can mend. It needs no traceback."""
+
+
+class RunError(Exception):
+    """An experiment or a learner failed. The message names the run; the cause has the traceback."""
+
+
+def hint(wrong: str, candidates: Iterable[str]) -> str:
+    """A sentence that offers the nearest candidate, or nothing if none is near."""
+    nearest = get_close_matches(wrong, list(candidates), n=1, cutoff=0.5)
+    return f" Did you mean {nearest[0]!r}?" if nearest else ""

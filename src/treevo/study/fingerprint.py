@@ -1,22 +1,26 @@
 """Digests of code and values, which decide whether a stored run is still the run that is wanted."""
 
-import ast
 import hashlib
 import json
 import sys
 from functools import cache
-from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from treevo.files import PACKAGE, source_digest
+from treevo.files import code_at
 
 LEARNERS = {
-    "gp": "treevo.GPTreeClassifier",
-    "semantic": "treevo.SemanticTreeClassifier",
-    "pareto": "treevo.ParetoTreeClassifier",
+    "treevo.gp": "treevo.GPTreeClassifier",
+    "treevo.semantic": "treevo.SemanticTreeClassifier",
+    "treevo.pareto": "treevo.ParetoTreeClassifier",
 }
-_IMPORTED_LATE = {"datasets/reading.py": ["treevo.datasets.workbook"]}
+# What every learner or experiment builds on. Readers are not here: a run is keyed on parsed data.
+CORE = (
+    *("treevo.compiled", "treevo.estimator", "treevo.schema", "treevo.thresholds"),
+    *("treevo.nodes", "treevo.structure", "treevo.tree"),
+    *("treevo.study.crossval", "treevo.study.data", "treevo.study.learners", "treevo.study.seeds"),
+)
 
 
 def digest(value: Any) -> str:
@@ -24,33 +28,24 @@ def digest(value: Any) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-@cache
-def imported_sources(module: str) -> frozenset[str]:
-    """The files of treevo that a module's top-level imports reach, and each learner's folder.
-
-    An import inside a function is not followed: that is how `Tree` reaches its drawing code.
-    """
-    found: set[str] = set()
-    pending = [module]
-    while pending:
-        package, *parts = pending.pop().split(".")
-        source = "/".join(parts) + ".py"
-        if package != "treevo" or source in found or not (PACKAGE / source).is_file():
-            continue
-        found |= {source, parts[0]} if parts[0] in LEARNERS else {source}
-        pending += _IMPORTED_LATE.get(source, [])
-        for statement in ast.parse((PACKAGE / source).read_bytes()).body:
-            if isinstance(statement, ast.ImportFrom) and statement.module:
-                pending.append(statement.module)
-                pending += [f"{statement.module}.{alias.name}" for alias in statement.names]
-    return frozenset(found)
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @cache
 def code_digest(module: str) -> str:
-    """Changes with the code that a module runs. For another package: its version and that file."""
-    if module.startswith("treevo."):
-        return source_digest(*sorted(imported_sources(module)))
-    file = getattr(import_module(module), "__file__", None)
-    version = getattr(sys.modules[module.partition(".")[0]], "__version__", None)
-    return digest([str(version), file and hashlib.sha256(Path(file).read_bytes()).hexdigest()])
+    """Of a module's file or a package's folder, with the version of another project's package."""
+    package = module.partition(".")[0]
+    spec = None if module == "__main__" else find_spec(module)
+    if spec is None or not spec.has_location or not spec.origin:
+        return module
+    path = Path(spec.origin)
+    if package in ("treevo", "workflow"):
+        return code_at(path.parent if spec.submodule_search_locations else path)
+    return digest([str(getattr(sys.modules.get(package), "__version__", None)), code_at(path)])
+
+
+def learner_of(module: str) -> str:
+    """The whole learner that one of treevo's modules belongs to, or else the module itself."""
+    return next((each for each in LEARNERS if module.startswith(f"{each}.")), module)

@@ -1,103 +1,102 @@
-"""What a notebook opens: the study, with a place to show and save its prose, tables and figures."""
+"""How a notebook opens a study: inside the workflow, on its own runs, or on the published ones."""
 
 import ast
-import base64
-import html
-import io
 import os
 import sys
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import matplotlib.pyplot as plt
-import pandas as pd
 from IPython import get_ipython
-from IPython.display import Markdown, display
-from matplotlib.figure import Figure
 
-from treevo.files import write_whole
-from treevo.study import style, tables, text
-from treevo.study.analyses import Analysis, analysis
-from treevo.study.config import load_settings, read_study_file
-from treevo.study.errors import StudyError
-from treevo.study.resolve import resolve_study
-from treevo.study.settings import hint
-from treevo.study.study import Study
-from treevo.study.workflow.lock import TOKEN
+from treevo.study import layout, project, style, text
+from treevo.study.config import differences, load_settings, read_study_file
+from treevo.study.errors import StudyError, hint
+from treevo.study.findings import Record
+from treevo.study.page import Page
+from treevo.study.settings import Settings
+from treevo.study.study import Study, analysis
 
-
-@dataclass(frozen=True)
-class Page:
-    """One notebook's view of a study."""
-
-    study: Study
-    analysis: Analysis
-    folder: Path
-
-    def say(self, markdown: str) -> None:
-        display(Markdown(markdown))
-
-    def table(self, table: pd.DataFrame, name: str | None = None) -> None:
-        """Show a table. With a name, save it too."""
-        if name:
-            self.save(table, name)
-        if len(table):
-            display({"text/html": tables.to_html(table), "text/plain": "A table"}, raw=True)
-
-    def save(self, table: pd.DataFrame, name: str) -> None:
-        """Save a table without showing it."""
-        _check_declared(name, self.analysis.tables)
-        write_whole(self.folder / "tables" / f"{name}.csv", tables.to_csv(table))
-        write_whole(self.folder / "tables" / f"{name}.tex", tables.to_latex(table))
-
-    def figure(self, figure: Figure, name: str, description: str) -> None:
-        """Save a figure and show it. The description stands in for it where it cannot be seen."""
-        _check_declared(name, self.analysis.figures)
-        style.plain_log_ticks(figure)
-        if self.study.offline and self.analysis.uses_datasets:
-            note = "Offline run on built-in data: not the paper's data sets"
-            figure.text(1, 0, note, ha="right", va="top", color=style.VERMILION)
-        images = {}
-        for suffix, metadata in (("pdf", {"CreationDate": None}), ("png", None)):
-            buffer = io.BytesIO()
-            figure.savefig(buffer, format=suffix, metadata=metadata, bbox_inches="tight")
-            images[suffix] = buffer.getvalue()
-            write_whole(self.folder / "figures" / f"{name}.{suffix}", images[suffix])
-        plt.close(figure)
-        display(
-            {"image/png": base64.b64encode(images["png"]).decode(), "text/plain": description},
-            metadata={"image/png": {"alt": html.escape(description)}},
-            raw=True,
-        )
+_CHANGING_NO_RUN = {"study", "analyses", "notebooks", "job_seconds"}
 
 
 def open_page(name: str, study_file: str, **changes: Any) -> tuple[Study, Page]:
-    """Open a study for one analysis. A change that is None keeps the study file's value."""
+    """Open a study for an analysis, or for a notebook of your own under any other name.
+
+    A change that is None keeps the study file's value.
+    """
     _refuse_unknown_parameters()
     style.apply()
     warnings.filterwarnings("ignore", "Glyph .* missing from font")
-    root = next((up for up in (Path.cwd(), *Path.cwd().parents) if _is_root(up)), Path.cwd())
-    sys.path.append(str(root))  # for a learner of the user's own
-    layers = read_study_file(root / study_file), _given(changes)
-    if TOKEN in os.environ:
-        study = Study(load_settings(*layers, root=root), root)
-        page = Page(study, analysis(name), study.folder)
-    else:
-        alone = {} if name in ("summary", "data") else {"analyses": [name]}
-        study = resolve_study(*layers, alone, root=root, study_files=[root / study_file])
-        # Changed parameters must not overwrite what the workflow made from the study file.
-        page = Page(study, analysis(name), study.folder / "interactive")
-        page.say(f"*Tables and figures go to {text.markdown(page.folder.relative_to(root))}.*")
-        if study.offline:
-            page.say(text.OFFLINE)
+    if stem := os.environ.get(layout.NOTEBOOK):
+        return _in_workflow(name, stem, Path(study_file), _given(changes))
+    here = Path.cwd()
+    root = next((up for up in (here, *here.parents) if (up / "Snakefile").is_file()), here)
+    project.use(root)
+    study, page = _alone(name, root, root / study_file, _given(changes))
+    if study.tidy:
+        page.say(text.PUBLISHED)
+    if study.offline:
+        page.say(text.OFFLINE)
+    page.say(f"*Tables and figures go to {text.markdown(page.folder.relative_to(root))}.*")
     return study, page
 
 
-def _is_root(folder: Path) -> bool:
-    return (folder / "Snakefile").is_file() or (TOKEN in os.environ and folder == Path.cwd())
+def _in_workflow(name: str, stem: str, file: Path, changes: Any) -> tuple[Study, Page]:
+    project.use(Path.cwd(), Path(os.environ[layout.PROJECT]))
+    settings = load_settings(read_study_file(file))
+    if changes and load_settings(read_study_file(file), changes) != settings:
+        raise StudyError(
+            "This notebook changes a setting, but the study's runs were made without that change. "
+            "Set its parameter back to None, and make the change in the study file."
+        )
+    study = Study(settings, tidy=file.parent / "data")
+    return study, Page(study, Record(stem), study.folder, study.folder, _stands_in(study, name))
+
+
+def _alone(name: str, root: Path, file: Path, changes: Any) -> tuple[Study, Page]:
+    is_analysis = name in project.analysis_names()
+    layers = read_study_file(file), changes, {"analyses": [name]} if is_analysis else {}
+    study = Study(load_settings(*layers, root=root), root)
+    made = f"data/{name}.json" if is_analysis else layout.INDEX
+    has_own = _made_with(study.folder, study.settings, root) and (study.folder / made).exists()
+    published = root / layout.PUBLISHED
+    if not has_own and _made_with(published, study.settings, root):
+        study, finished = Study(study.settings, root, published / "data"), published
+    else:
+        study = _with_data(layers, root, file)
+        finished = study.folder
+    record = Record(analysis(name).notebook if is_analysis else name)
+    # Changed parameters must not overwrite what the workflow made from the study file.
+    folder = study.folder / "interactive"
+    matches = _made_with(finished, study.settings, root)
+    return study, Page(
+        study, record, folder, finished if matches else None, _stands_in(study, name)
+    )
+
+
+def _with_data(layers: Any, root: Path, file: Path) -> Study:
+    from treevo.study.resolve import download, resolve_study  # slow, as it imports the learners
+
+    study = resolve_study(*layers, root=root, study_files=[file])
+    if cause := download(study):
+        print(cause, file=sys.stderr)
+        return resolve_study(*layers, root=root, study_files=[file], offline=True)
+    return study
+
+
+def _made_with(folder: Path, settings: Settings, root: Path) -> bool:
+    try:
+        recorded = load_settings(read_study_file(folder / layout.CONFIG), root=root)
+    except StudyError:
+        return False
+    changed = {key for key, _, _ in differences(settings.model_dump(), recorded.model_dump())}
+    return changed <= _CHANGING_NO_RUN
+
+
+def _stands_in(study: Study, name: str) -> bool:
+    return study.offline and (name not in project.analysis_names() or analysis(name).uses_datasets)
 
 
 def _given(changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -106,11 +105,6 @@ def _given(changes: Mapping[str, Any]) -> dict[str, Any]:
         for key, value in changes.items()
         if value is not None
     }
-
-
-def _check_declared(name: str, declared: tuple[str, ...]) -> None:
-    if name not in declared:
-        raise StudyError(f"Add {name!r} to this analysis's plan.py.{hint(name, declared)}")
 
 
 def _refuse_unknown_parameters() -> None:

@@ -1,7 +1,6 @@
 """From a user's settings to a study that can finish, or to the reason why it cannot."""
 
 import inspect
-import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -10,40 +9,52 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 from sklearn.base import is_classifier
 
+from treevo.datasets import fetching
 from treevo.datasets.builtin import BUILTIN
-from treevo.datasets.fetching import unobtainable
+from treevo.datasets.errors import Unreachable
 from treevo.datasets.reading import read_table
 from treevo.datasets.sources import SOURCES
+from treevo.gp.estimator import check_parameters
+from treevo.study import project
 from treevo.study.config import load_settings
 from treevo.study.data import Dataset
-from treevo.study.errors import StudyError
-from treevo.study.learners import Learner
-from treevo.study.settings import OwnData, Settings, hint
-from treevo.study.study import GP, OFFLINE_SUFFIX, Study
-
-MOST_SGMP_INPUTS = 10**6
+from treevo.study.errors import StudyError, hint
+from treevo.study.learners import GP, Learner
+from treevo.study.settings import OwnData, Settings
+from treevo.study.study import OFFLINE_SUFFIX, Study
 
 
 def resolve_study(
-    *changes: Mapping[str, Any], root: Path = Path(), study_files: Sequence[Path] = ()
+    *changes: Mapping[str, Any],
+    root: Path = Path(),
+    study_files: Sequence[Path] = (),
+    offline: bool = False,
 ) -> Study:
-    """Validate, then fall back to built-in data if a UCI set that is needed cannot be had."""
+    """Validate, and write nothing. Offline, built-in data stands in if a UCI set is not at hand."""
     settings = _with_files_found(load_settings(*changes, root=root), root, study_files)
     study = Study(settings, root)
-    _refuse([*_learner_problems(study), *_semantic_problems(study), *_entry_problems(study)])
-    if "data" not in study.analyses:
-        return study
-    wanted = [data.name for data in study.datasets if data.from_uci]
-    if absent := unobtainable(wanted, root / "data" / "uci"):
-        study = _offline(study, wanted)
-        print(
-            f"OFFLINE: {', '.join(absent)} cannot be found in TREEVO_DATA, found in data/uci or "
-            f"downloaded.\nBuilt-in data stands in for the UCI sets, so these results are not the "
-            f"paper's. They go to results/{study.settings.study}.",
-            file=sys.stderr,
-        )
-    _refuse([problem for data in study.datasets for problem in _data_problems(data, study)])
+    _refuse([*project.module("checks").problems(study), *_entry_problems(study)])
+    wanted = _from_uci(study)
+    absent = [data for data in wanted if not fetching.at_hand(data.name, data.cache)]
+    if absent and (offline or fetching.offline()):
+        study = _offline(study, [data.name for data in wanted])
+    if "data" in study.analyses:
+        _refuse([problem for data in study.datasets for problem in _data_problems(data, study)])
     return study
+
+
+def download(study: Study) -> str | None:
+    """Fetch the UCI sets that the study needs. If one cannot be reached, the cause."""
+    try:
+        for data in _from_uci(study):
+            fetching.fetch(data.name, data.cache)
+    except Unreachable as error:
+        return str(error)
+    return None
+
+
+def _from_uci(study: Study) -> list[Dataset]:
+    return [data for data in study.datasets if data.from_uci and "data" in study.analyses]
 
 
 def _refuse(problems: list[str]) -> None:
@@ -52,19 +63,22 @@ def _refuse(problems: list[str]) -> None:
 
 
 def _with_files_found(settings: Settings, root: Path, study_files: Sequence[Path]) -> Settings:
-    """A data file is looked for in the project's folder, then beside the study file."""
+    """A data file or a notebook is looked for in the project's folder, then beside a study file."""
 
-    def found(entry: str | OwnData) -> str | OwnData:
-        if isinstance(entry, OwnData) and not (root / entry.path).exists():
-            for path in (file.parent / entry.path for file in study_files):
-                if path.exists():
-                    shown = path.absolute()
-                    if shown.is_relative_to(root.absolute()):
-                        shown = shown.relative_to(root.absolute())
-                    return entry.model_copy(update={"path": str(shown)})
-        return entry
+    def found(name: str) -> str:
+        beside = (file.parent.absolute() / name for file in study_files)
+        path = next(filter(Path.exists, beside), None)
+        if not path or (root / name).exists():
+            return name
+        inside = path.is_relative_to(root.absolute())
+        return str(path.relative_to(root.absolute()) if inside else path)
 
-    return settings.model_copy(update={"datasets": [found(each) for each in settings.datasets]})
+    datasets = [
+        each.model_copy(update={"path": found(each.path)}) if isinstance(each, OwnData) else each
+        for each in settings.datasets
+    ]
+    notebooks = list(map(found, settings.notebooks))
+    return settings.model_copy(update={"datasets": datasets, "notebooks": notebooks})
 
 
 def _offline(study: Study, replaced: list[str]) -> Study:
@@ -74,36 +88,16 @@ def _offline(study: Study, replaced: list[str]) -> Study:
     return Study(study.settings.model_copy(update=changes), study.root)
 
 
-def _learner_problems(study: Study) -> Iterator[str]:
-    settings = study.settings
-    readings = {name: each for name, each in settings.sensitivity.readings.items() if each}
-    for key, parameters in [("gp", settings.gp), *readings.items()]:
-        for name in sorted(parameters.keys() & {"evaluation", "lazy_instances", "random_state"}):
-            yield f"`{key}` cannot set {name!r}: the analyses do, from `lazy` and `seed`."
-    if problem := _learner_problem("gp", study.gp(evaluation="lazy")):
-        yield problem
-        return
-    learners = {
-        f"sensitivity.readings.{name}": study.gp(**each | {"evaluation": "lazy"})
-        for name, each in readings.items()
-    }
-    if {"comparison", "ablation"} & {*settings.analyses}:
-        learners |= {f"learners.{name}": each for name, each in study.learners.items()}
-        if "comparison" in settings.analyses and not study.learners:
-            yield "`learners` is empty, so the comparison has nothing to compare."
-    yield from filter(None, (_learner_problem(key, each) for key, each in learners.items()))
-
-
-def _learner_problem(key: str, learner: Learner) -> str | None:
+def learner_problem(key: str, learner: Learner) -> str | None:
+    """Why a learner cannot be built as the study file has it under `key`, if it cannot."""
     try:
         signature = inspect.signature(learner.factory).parameters
     except (ImportError, AttributeError, ValueError, TypeError) as error:
         return f"`{key}`: cannot import the class {learner.import_path!r}: {error}."
     if not (inspect.isclass(learner.factory) and hasattr(learner.factory, "get_params")):
         return f"`{key}`: {learner.import_path!r} is not a scikit-learn classifier."
-    takes_any = any(each.kind is each.VAR_KEYWORD for each in signature.values())
     for name in (*learner.parameters, *learner.tune):
-        if name not in signature and not takes_any:
+        if not learner.takes(name):
             return f"Unknown key `{key}.{name}`.{hint(name, signature)}"
     tuned = [{name: value} for name, values in learner.tune.items() for value in values]
     try:
@@ -111,33 +105,13 @@ def _learner_problem(key: str, learner: Learner) -> str | None:
             estimator = learner.build(0).set_params(**change)
             if hasattr(estimator, "_parameter_constraints"):
                 estimator._validate_params()
-            if learner.import_path == GP:
-                estimator._settings(n_rows=1)  # checks the parameters against each other
-    except (ValueError, TypeError) as error:
+            if learner.is_a(GP):
+                check_parameters(estimator)
+    except (ValueError, TypeError, ImportError) as error:
         return f"`{key}`: {error}"
     if not is_classifier(estimator):
         return f"`{key}`: {learner.import_path!r} is not a scikit-learn classifier."
     return None
-
-
-def _semantic_problems(study: Study) -> Iterator[str]:
-    settings, semantic = study.settings, study.settings.semantic
-    size = max(semantic.sizes)
-    if "sgmp" in semantic.mutations and (
-        semantic.alphabet**size * semantic.classes > semantic.max_generations
-    ):
-        yield (
-            f"`semantic.mutations`: sgmp cannot finish at n = {size}. It changes one of "
-            f"{semantic.alphabet}^{size} inputs at a time, so mending even one row takes more than "
-            f"`semantic.max_generations` = {semantic.max_generations:,}. Use smaller "
-            "`semantic.sizes`, or a block mutation."
-        )
-    size = max(settings.theory.sgmp_sizes)
-    if "theory" in settings.analyses and semantic.alphabet ** min(size, 64) > MOST_SGMP_INPUTS:
-        yield (
-            f"`theory.sgmp_sizes`: sgmp cannot finish at n = {size}. It changes one of "
-            f"{semantic.alphabet}^{size} inputs at a time; the limit is {MOST_SGMP_INPUTS:,}."
-        )
 
 
 def _entry_problems(study: Study) -> Iterator[str]:

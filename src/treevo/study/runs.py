@@ -13,14 +13,31 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
+from treevo.datasets.errors import FetchError, TableError
 from treevo.files import write_whole
 from treevo.study.data import Dataset
-from treevo.study.fingerprint import code_digest, digest
+from treevo.study.errors import RunError, StudyError
+from treevo.study.fingerprint import CORE, LEARNERS, code_digest, digest
 from treevo.study.learners import Learner
+
+Experiment = TypeVar("Experiment", bound=Callable[..., pd.DataFrame])
+
+
+def depends_on(*modules: str) -> Callable[[Experiment], Experiment]:
+    """Name the code that an experiment calls, beyond its own file and the learners it is given.
+
+    Without this, an edit to any of treevo's learners repeats its runs.
+    """
+
+    def declare(experiment: Experiment) -> Experiment:
+        experiment.modules = modules  # type: ignore[attr-defined]
+        return experiment
+
+    return declare
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +46,7 @@ class Run:
 
     A Run as an argument is synthetic data: the experiment receives its rows.
     `labels` become columns when the rows are read, and can change without repeating the run.
-    `seconds` is a rough cost, used only to pack runs into jobs.
+    `seconds` is a rough cost, used to pack runs into jobs and to tell the time left.
     A `timed` run has the machine to itself.
     """
 
@@ -39,9 +56,17 @@ class Run:
     seconds: float = 0.1
     timed: bool = False
 
+    @property
+    def modules(self) -> list[str]:
+        """The code that decides its rows."""
+        own = self.experiment.__module__
+        declared = getattr(self.experiment, "modules", () if own in CORE else LEARNERS)
+        given = (module for learner in self.given(Learner) for module in learner.modules)
+        return [own, *CORE, *declared, *given]
+
     @cached_property
     def fingerprint(self) -> str:
-        code = code_digest(self.experiment.__module__), self.experiment.__name__, _versions()
+        code = [*map(code_digest, self.modules), self.experiment.__name__, _versions()]
         return digest([code, dict(self.arguments), self.timed])
 
     @cached_property
@@ -53,6 +78,16 @@ class Run:
     def given(self, kind: type) -> list[Any]:
         return [value for value in self.arguments.values() if isinstance(value, kind)]
 
+    def __str__(self) -> str:
+        learners = [f" of {each.import_path}" for each in self.given(Learner)]
+        datasets = [f" on the data set {each.name!r}" for each in self.given(Dataset)]
+        labels = ", ".join(f"{name}: {value}" for name, value in self.labels.items())
+        return "".join([self.experiment.__name__, *learners, *datasets, labels and f" ({labels})"])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Without the fingerprint, which a job works out again to notice a change since the plan.
+        return Run, (self.experiment, self.arguments, self.labels, self.seconds, self.timed)
+
 
 @dataclass(frozen=True)
 class Store:
@@ -60,6 +95,11 @@ class Store:
 
     folder: Path
     synthetic: Path
+
+    @classmethod
+    def of(cls, results: Path) -> "Store":
+        """That of the study in `results/<study>`."""
+        return cls(results / "runs", results.parents[1] / "data" / "synthetic")
 
     def holds(self, run: Run) -> bool:
         return self._content(run) is not None
@@ -72,19 +112,18 @@ class Store:
             for name, value in run.arguments.items()
         }
         settings = json.dumps(dict(run.arguments), default=_described)
-        rows = run.experiment(**arguments).assign(settings=settings)
+        try:
+            rows = run.experiment(**arguments).assign(settings=settings)
+        except (StudyError, FetchError, TableError):
+            raise
+        except Exception as error:
+            raise RunError(f"The run {run} failed with {error!r}.") from error
         content = rows.to_csv(index=False, lineterminator="\n").encode()
         write_whole(self.folder / run.file_name, gzip.compress(content, 6, mtime=0))
         return content
 
     def rows(self, run: Run) -> pd.DataFrame:
-        rows = pd.read_csv(
-            io.BytesIO(self.ensure(run)),
-            usecols=lambda name: name != "settings",
-            keep_default_na=False,
-            na_values=[""],
-        )
-        return rows.assign(**run.labels)
+        return read_rows(io.BytesIO(self.ensure(run))).assign(**run.labels)
 
     @property
     def generated(self) -> "Store":
@@ -95,6 +134,17 @@ class Store:
             return gzip.decompress((self.folder / run.file_name).read_bytes()) or None
         except (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error):
             return None
+
+
+def read_rows(source: Path | io.BytesIO, **options: Any) -> pd.DataFrame:
+    """The rows of a run or of a tidy table, in which only an empty cell is missing."""
+    return pd.read_csv(
+        source,
+        usecols=lambda name: name != "settings",
+        keep_default_na=False,
+        na_values=[""],
+        **options,
+    )
 
 
 @cache

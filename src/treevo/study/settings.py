@@ -1,8 +1,7 @@
-"""The keys of a study file, their types and their ranges. The defaults are in config/paper.yaml."""
+"""The keys that every study has, and the types from which a project builds its own sections."""
 
 import re
-from difflib import get_close_matches
-from typing import Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -14,7 +13,8 @@ from pydantic import (
     Tag,
 )
 
-from treevo.study.analyses import NAMES
+from treevo.study import project
+from treevo.study.errors import hint
 
 Item = TypeVar("Item")
 
@@ -39,15 +39,9 @@ def _folder_name(name: str) -> str:
 
 
 def _known_analysis(name: str) -> str:
-    if name not in NAMES:
-        raise ValueError(f"has no {name!r}.{hint(name, NAMES)} Choose from {', '.join(NAMES)}")
+    if name not in (names := project.analysis_names()):
+        raise ValueError(f"has no {name!r}.{hint(name, names)} Choose from {', '.join(names)}")
     return name
-
-
-def hint(wrong: str, candidates: Any) -> str:
-    """A sentence that offers the nearest candidate, or nothing if none is near."""
-    nearest = get_close_matches(wrong, list(candidates), n=1, cutoff=0.5)
-    return f" Did you mean {nearest[0]!r}?" if nearest else ""
 
 
 Count = Annotated[int, Field(ge=1, le=10**12)]
@@ -78,64 +72,11 @@ class LearnerSettings(Section):
     raw: bool = False
 
 
-class Semantic(Section):
-    sizes: Several[Annotated[int, Field(ge=2, le=1000)]]
-    instances: Sample
-    mutations: Several[Literal["ifbm", "msbm", "fbm", "sgmp"]]
-    max_generations: Count
-    alphabet: Annotated[int, Field(ge=2, le=100)]
-    classes: Annotated[int, Field(ge=2, le=100)]
-    block_variables: Count | None
-    accept_ties: bool
-
-
-class Cost(Section):
-    dataset: Text
-    runs: Count
-    weight_generations: Several[Count]
-
-
-class Lazy(Section):
-    instances: Several[Count]
-    timed_repeats: Count
-
-
-class Theory(Section):
-    instances: Sample
-    sgmp_sizes: Several[Sample]
-    block_variables: Several[Count]
-    caps: Several[Count]
-    cap_instances: Sample
-
-
-class Sensitivity(Section):
-    tournament_sizes: Several[Count]
-    node_penalties: Several[Annotated[float, Field(ge=0, le=1)]]
-    readings: dict[Text, Parameters | None]
-
-
-class Hardness(Section):
-    instances: Sample
-    repeats: Sample
-
-
-class Generalisation(Section):
-    variables: Annotated[int, Field(ge=3, le=12)]
-    depths: Several[Count]
-    training_rows: Several[Sample]
-    repeats: Sample
-
-
-class Scaling(Section):
-    rows: Several[Annotated[int, Field(ge=20, le=10**8)]]
-    columns: Annotated[int, Field(ge=4, le=1000)]
-    repeats: Count
-
-
 class Settings(Section):
     study: Annotated[Text, AfterValidator(_folder_name)]
     seed: Annotated[int, Field(ge=0, lt=2**32)]
     analyses: Several[Annotated[str, AfterValidator(_known_analysis)]]
+    notebooks: Annotated[list[str], BeforeValidator(_listed), AfterValidator(_distinct)]
     datasets: Several[
         Annotated[
             Annotated[str, Tag("<name>")] | Annotated[OwnData, Tag("<file>")],
@@ -149,12 +90,9 @@ class Settings(Section):
     sweep_repeats: Count
     job_seconds: Annotated[float, Field(gt=0, allow_inf_nan=False)]
     gp: Parameters
-    semantic: Semantic
-    learners: dict[Text, LearnerSettings | None]
-    cost: Cost
-    lazy: Lazy
-    theory: Theory
-    sensitivity: Sensitivity
-    hardness: Hardness
-    generalisation: Generalisation
-    scaling: Scaling
+    learners: dict[Text, LearnerSettings]
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, section: str) -> Any:
+            """The sections that workflow/settings.py adds."""

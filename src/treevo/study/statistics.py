@@ -39,6 +39,12 @@ def mean(values: Any) -> Estimate:
     return Estimate(value, error, value - margin, value + margin)
 
 
+def interval(values: Any) -> tuple[float, float]:
+    """The ends of the mean's interval, as seaborn's `errorbar` takes them."""
+    estimate = mean(values)
+    return estimate.low, estimate.high
+
+
 def proportion(successes: int, trials: int) -> Estimate:
     """With Wilson's interval, which holds up at 0 and 1."""
     share = successes / trials

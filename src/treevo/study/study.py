@@ -1,31 +1,48 @@
 """A study: its settings, the runs that they call for, and the folder that holds its results."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from tqdm import tqdm
 
-from treevo.study.analyses import NAMES, Analysis, analysis
-from treevo.study.crossval import cross_validate
+from treevo.study import project, tidy
 from treevo.study.data import Dataset
-from treevo.study.learners import Learner
+from treevo.study.errors import StudyError, hint
+from treevo.study.learners import GP, Learner
 from treevo.study.runs import Run, Store
 from treevo.study.settings import OwnData, Settings
 
-GP = "treevo.GPTreeClassifier"
 # Left out of a standard run, which changing them must not repeat.
 LAZY_ONLY = ("weight_step", "tie_rounds", "lazy_sample", "lazy_elite", "lazy_final")
 OFFLINE_SUFFIX = "-offline"
 
 
+@dataclass(frozen=True)
+class Analysis:
+    """One question: its notebook, and the sets of runs that it reads by name."""
+
+    notebook: str
+    runs: Mapping[str, Callable[["Study"], Iterable[Run]]]
+    uses_datasets: bool = False
+
+
+def analysis(name: str) -> Analysis:
+    if name not in (names := project.analysis_names()):
+        raise StudyError(f"There is no analysis {name!r}.{hint(name, names)}")
+    found: Analysis = project.module(f"experiments.{name}").ANALYSIS
+    return found
+
+
 @dataclass(frozen=True, eq=False)
 class Study:
+    """With `tidy`, a folder of tidy tables, it reads its runs from there and does none."""
+
     settings: Settings
     root: Path = Path()
+    tidy: Path | None = None
 
     @property
     def folder(self) -> Path:
@@ -33,7 +50,7 @@ class Study:
 
     @property
     def store(self) -> Store:
-        return Store(self.folder / "runs", self.root / "data" / "synthetic")
+        return Store.of(self.folder)
 
     @property
     def offline(self) -> bool:
@@ -48,11 +65,11 @@ class Study:
 
     @cached_property
     def analyses(self) -> dict[str, Analysis]:
-        """In reading order: the summary, the data if any is used, then those that were chosen."""
-        chosen = {name: analysis(name) for name in NAMES if name in self.settings.analyses}
-        with_data = any(each.uses_datasets for each in chosen.values())
-        first = ["summary", "data"] if with_data else ["summary"]
-        return {name: analysis(name) for name in first} | chosen
+        """In reading order: those that were chosen, and `data` if any of them uses data sets."""
+        chosen = {name: analysis(name) for name in self.settings.analyses}
+        if any(each.uses_datasets for each in chosen.values()):
+            chosen["data"] = analysis("data")
+        return dict(sorted(chosen.items(), key=lambda item: item[1].notebook))
 
     @cached_property
     def datasets(self) -> list[Dataset]:
@@ -71,31 +88,35 @@ class Study:
 
     @cached_property
     def learners(self) -> dict[str, Learner]:
-        """Those of the comparison. A GPTreeClassifier among them starts from the `gp` settings."""
+        """Those of the comparison. A GP among them starts from the `gp` settings."""
         return {
-            name: Learner(
-                entry.import_path,
-                self.gp(**entry.parameters).parameters
-                if entry.import_path == GP
-                else entry.parameters,
-                entry.tune,
-                entry.raw,
+            name: self.with_gp_settings(
+                Learner(entry.import_path, entry.parameters, entry.tune, entry.raw)
             )
             for name, entry in self.settings.learners.items()
-            if entry
         }
 
     def gp(self, **changes: Any) -> Learner:
         """The 2017 learner at the study's settings, but for the changes."""
-        parameters = self.settings.gp | changes
-        if parameters.get("evaluation") != "lazy":
+        return self.with_gp_settings(Learner(GP, changes))
+
+    def with_gp_settings(self, learner: Learner) -> Learner:
+        if not learner.is_a(GP):
+            return learner
+        shared = self.settings.gp
+        if learner.import_path != GP:  # a subclass may take fewer parameters
+            shared = {key: value for key, value in shared.items() if learner.takes(key)}
+        parameters = {**shared, **learner.parameters}
+        if learner.import_path == GP and parameters.get("evaluation") != "lazy":
             parameters = {key: parameters[key] for key in parameters if key not in LAZY_ONLY}
-        return Learner(GP, parameters)
+        return replace(learner, parameters=parameters)
 
     def cross_validation(
         self, learner: Learner, repeats: int, timed_repeats: int = 0, **labels: Any
     ) -> Iterator[Run]:
         """A run for each data set and repeat, on the study's shared folds."""
+        from treevo.study.crossval import cross_validate  # scikit-learn is slow to import
+
         shared = {
             "learner": learner,
             "folds": self.settings.folds,
@@ -110,19 +131,24 @@ class Study:
                 columns = labels | {"dataset": data.name, "timed": timed}
                 yield Run(cross_validate, arguments, columns, seconds, timed)
 
-    def rows(self, analysis_name: str, set_name: str) -> pd.DataFrame:
-        """The rows of one set of runs, in the plan's order. A run not yet stored is done now."""
-        runs = list(analysis(analysis_name).runs[set_name](self))
-        store = self.store
+    def rows(self, analysis_name: str, set_name: str | None = None) -> pd.DataFrame:
+        """The tidy rows of one set of an analysis's runs; with no name, of its first set."""
+        if self.tidy:
+            return tidy.read(self.tidy, analysis_name, set_name)
+        from tqdm import tqdm
+
+        sets, store = analysis(analysis_name).runs, self.store
+        runs = list(sets[tidy.chosen_set(analysis_name, set_name, sets)](self))
         if missing := [run for run in runs if not store.holds(run)]:
-            for run in tqdm(missing, f"Running {analysis_name}: {set_name}", delay=2, leave=False):
+            for run in tqdm(missing, f"Running {analysis_name}", delay=2, leave=False):
                 store.ensure(run)
-        return pd.concat([store.rows(run) for run in runs], ignore_index=True)
+        tables = [store.rows(run) for run in runs]
+        return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
 def _rough_fit_seconds(learner: Learner) -> float:
-    if learner.import_path != GP:
+    if not learner.is_a(GP):
         return 0.4 if "Pareto" in learner.import_path else 0.1
-    settings = learner.build(0).get_params()
-    per_tree = {"full": 1e-7, "lazy": 3e-7, "rowwise": 8e-7}[settings["evaluation"]]
-    return 0.01 + per_tree * settings["population_size"] * settings["generations"]
+    model = learner.build(0)
+    per_tree = {"full": 1e-7, "lazy": 3e-7, "rowwise": 8e-7}[model.evaluation]
+    return 0.01 + per_tree * model.population_size * model.generations

@@ -29,7 +29,11 @@ _KEPT_COLOURS = {
     "SGMP": VERMILION,
     "standard GP": BLUE,
     "row by row": SKY,
+    "bit sets": BLUE,
     "lazy GP": VERMILION,
+    "lazy 2": ORANGE,
+    "lazy 5": GREEN,
+    "lazy 10": VERMILION,
     "semantic GP": ORANGE,
     "Pareto": GREEN,
     "CART": SKY,
@@ -83,6 +87,7 @@ def apply() -> None:
             "axes.titleweight": "bold",
             "grid.color": "#E6E6E6",
             "legend.frameon": False,
+            "pdf.fonttype": 42,  # publishers reject the default, Type 3
             "savefig.dpi": 120,
             "text.parse_math": False,  # a `$` in a user's name is a dollar sign
         },

@@ -8,6 +8,10 @@ OFFLINE = (
     "> **Offline run: these results are not the paper's.** The UCI data sets could not be had, so "
     "built-in data stands in for them."
 )
+PUBLISHED = (
+    "> **These are the published runs**, from `docs/results/data`: nothing was run here. "
+    "`snakemake` computes your own, and so does this notebook if you change a parameter."
+)
 
 _RAISED = dict(zip("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789", strict=True))
 _LATEX = {

@@ -1,1 +1,0 @@
-"""What each part of the Pareto learner's search earns."""

@@ -1,1 +1,0 @@
-"""2017: what each part of lazy evaluation earns, and whether it overfits less."""

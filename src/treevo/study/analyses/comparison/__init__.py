@@ -1,1 +1,0 @@
-"""All learners on shared folds."""

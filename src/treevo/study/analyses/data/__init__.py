@@ -1,1 +1,0 @@
-"""How each data set was read."""

@@ -1,1 +1,0 @@
-"""Whether semantic GP predicts inputs that it has not seen."""

@@ -1,1 +1,0 @@
-"""At how many rows lazy evaluation pays."""

@@ -1,1 +1,0 @@
-"""2017: how much the result depends on what the paper leaves open."""

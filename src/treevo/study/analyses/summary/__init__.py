@@ -1,1 +1,0 @@
-"""What held, what did not, and what is new."""

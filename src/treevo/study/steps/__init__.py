@@ -1,0 +1,1 @@
+"""What the Snakefile calls: planning, jobs, notebook execution, the pages and publishing."""

@@ -1,0 +1,101 @@
+"""What the Snakefile does when it is read, which changes nothing, and when a real run begins."""
+
+import os
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from treevo.datasets.errors import FetchError
+from treevo.files import write_whole
+from treevo.study import layout, project, tidy
+from treevo.study.config import differences, load_settings, read_study_file
+from treevo.study.errors import StudyError
+from treevo.study.findings import records
+from treevo.study.resolve import download, resolve_study
+from treevo.study.steps import lock
+from treevo.study.steps.plan import Plan
+from treevo.study.steps.planning import make_plan
+from treevo.study.study import OFFLINE_SUFFIX, Study
+
+
+def read(
+    config: Mapping[str, Any], study_files: Sequence[Any], basedir: Any, main: bool
+) -> tuple[Study | None, Plan]:
+    """Validate and plan. `config` is from `--config`. A cluster's node takes the stored plan."""
+    project.use(Path.cwd(), Path(basedir))
+    with _stopping_plainly():
+        # File by file: Snakemake's own merging would keep a replaced learner's parameters.
+        files = [Path(file) for file in study_files]
+        layers = [*map(read_study_file, files), config or {}]
+        if not main:
+            return None, _running_plan(load_settings(*layers).study)
+        study = resolve_study(*layers, study_files=files)
+        return study, make_plan(study)
+
+
+def begin(study: Study, plan: Plan) -> None:
+    """Fetch the data, take the results folder, and store the plan in it."""
+    with _stopping_plainly():
+        if cause := download(study):
+            _say(f"A data set cannot be downloaded, so the study starts again, offline.\n{cause}")
+            # The offline study has other jobs in another folder, and Snakemake has made its graph.
+            os.execve(sys.executable, sys.orig_argv, os.environ | {"TREEVO_OFFLINE": "1"})
+        if plan.offline:
+            _say(
+                "OFFLINE: the UCI sets are not all in TREEVO_DATA or data/uci, and are not "
+                "downloaded.\nBuilt-in data stands in for them, so these results are not the "
+                f"paper's. They go to {plan.folder}."
+            )
+        lock.take_over(plan.folder)
+        _clear_results_of_other_settings(study)
+        for leftover in plan.folder.rglob(".*.partial"):
+            leftover.unlink(missing_ok=True)
+        write_whole(plan.folder / layout.CONFIG, plan.config)
+        write_whole(plan.folder / layout.PROVENANCE, plan.provenance)
+        plan.store()
+
+
+def _clear_results_of_other_settings(study: Study) -> None:
+    """Otherwise a run that stops early would leave tables that `config.yaml` does not describe."""
+    folder = study.folder
+    if not (folder / layout.CONFIG).exists():
+        return
+    try:
+        earlier = load_settings(read_study_file(folder / layout.CONFIG)).model_dump()
+        changed = [key for key, _, _ in differences(study.settings.model_dump(), earlier)]
+    except StudyError:
+        changed = ["some that can no longer be read"]
+    if changed := [key for key in changed if key not in ("job_seconds", "notebooks")]:
+        _say(
+            f"{folder} holds results of other settings ({', '.join(changed)}), and this run "
+            "replaces them. Their runs stay. To keep both, give each a `study` of its own."
+        )
+        (folder / layout.INDEX).unlink(missing_ok=True)
+        for record in records(folder).values():
+            record.discard(folder)
+        for listing in (folder / "data").glob("*.json"):
+            if listing.stem not in study.analyses:
+                for path in tidy.files(folder / "data", listing.stem):
+                    path.unlink(missing_ok=True)
+
+
+def _running_plan(name: str) -> Plan:
+    """A node must not decide anew whether the study is offline."""
+    paths = [Path("results", name + suffix, layout.PLAN) for suffix in ("", OFFLINE_SUFFIX)]
+    newest = max(paths, key=lambda path: path.stat().st_mtime_ns if path.exists() else 0)
+    return Plan.stored(newest.parent)
+
+
+@contextmanager
+def _stopping_plainly() -> Iterator[None]:
+    try:
+        yield
+    except (StudyError, FetchError, OSError) as error:
+        _say(f"The study cannot start.\n{error}")
+        os._exit(2)  # Snakemake would wrap any exception, SystemExit too, in a traceback
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)

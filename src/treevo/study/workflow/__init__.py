@@ -1,1 +1,0 @@
-"""What the Snakefile calls: jobs, notebook execution, the index page and publishing."""

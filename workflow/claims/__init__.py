@@ -1,0 +1,1 @@
+"""Each claim of the two papers, with the tested rule that gives its verdict."""

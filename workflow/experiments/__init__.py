@@ -1,0 +1,1 @@
+"""One file for each question: the runs that it needs, and the function that does one."""
