@@ -1,16 +1,19 @@
 import hashlib
+import os
 import socket
+import ssl
 import subprocess
 import sys
 import threading
+import time
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from treevo.datasets import fetching
-from treevo.datasets.errors import FetchError
-from treevo.datasets.fetching import fetch, table_digest, unobtainable
+from treevo.datasets.errors import FetchError, Unreachable
+from treevo.datasets.fetching import at_hand, fetch, table_digest
 from treevo.datasets.sources import SOURCES
 
 GOOD = b"@relation r\r\n@attribute x real\r\n@attribute y {a,b}\r\n@data\r\n1,a\r\n2,b\r\n"
@@ -27,6 +30,12 @@ class Handler(BaseHTTPRequestHandler):
         reply = replies.pop(0) if len(replies) > 1 else replies[0]
         if reply == "silence":
             self.server.finished.wait()
+        elif reply == "hang up":
+            self.close_connection = True
+        elif isinstance(reply, tuple):
+            self.send_response(reply[0])
+            self.send_header("Retry-After", reply[1])
+            self.end_headers()
         elif isinstance(reply, int):
             self.send_error(reply)
         else:
@@ -55,8 +64,7 @@ def serve(tmp_path, monkeypatch):
         openml_url=f"http://127.0.0.1:{server.server_port}/openml",
     )
     monkeypatch.setattr(fetching, "SOURCES", {"demo": source})
-    monkeypatch.setattr(fetching, "RETRY_PAUSES", (0, 0, 0))
-    monkeypatch.setattr(fetching, "HEAD_START", 0)
+    monkeypatch.setattr(fetching, "BACKOFF", 0)
     monkeypatch.setenv("no_proxy", "*")
     monkeypatch.delenv("TREEVO_OFFLINE")
     monkeypatch.delenv("TREEVO_DATA", raising=False)
@@ -89,6 +97,7 @@ def supplied(tmp_path, serve, monkeypatch):
         ([GOOD], [404], GOOD, 1),
         ([503, 429, GOOD], [404], GOOD, 3),
         (["cut off", GOOD], [404], GOOD, 2),
+        (["hang up", "hang up", GOOD], [404], GOOD, 3),
         ([404], [SAME_TABLE], SAME_TABLE, 2),
         ([503], [503, SAME_TABLE], SAME_TABLE, 6),
     ],
@@ -102,76 +111,81 @@ def test_a_download_is_retried_verified_and_cached(serve, cache, pinned, openml,
 
 
 @pytest.mark.parametrize(
-    ("pinned", "openml", "message"),
+    ("pinned", "openml", "kind", "message"),
     [
-        ([WRONG], [GOOD], "pinned.*checksum"),
-        ([404], [WRONG], "openml.*checksum"),
-        ([404], [b"<html>Log in</html>"], "openml.*checksum"),
-        ([404], [404], "404.*404.*TREEVO_DATA"),
-        (["cut off"], ["cut off"], "could not be downloaded"),
+        ([WRONG], [GOOD], FetchError, "pinned.*checksum"),
+        ([404], [WRONG], FetchError, "openml.*checksum"),
+        ([404], [b"<html>Log in</html>"], FetchError, "openml.*checksum"),
+        ([404], [503], Unreachable, "404.*503.*TREEVO_DATA"),
+        (["cut off"], ["cut off"], Unreachable, "broke off"),
     ],
 )
-def test_a_failed_download_leaves_nothing(serve, cache, pinned, openml, message):
+def test_a_failed_download_leaves_nothing(serve, cache, pinned, openml, kind, message):
     serve(pinned, openml)
-    with pytest.raises(FetchError, match=message):
+    with pytest.raises(FetchError, match=message) as caught:
         fetch("demo", cache)
+    assert caught.type is kind
     assert not cache.exists()
 
 
-@pytest.mark.parametrize(
-    ("pinned", "openml", "expected"),
-    [
-        ([GOOD], [404], []),
-        ([503, GOOD], [404], []),
-        (["silence"], [SAME_TABLE], []),
-        ([WRONG], [404], []),
-        ([404], [503], ["demo"]),
-        (["cut off"], [404], ["demo"]),
-    ],
-)
-def test_obtainable_means_that_some_address_sends_a_whole_reply(
-    serve, cache, pinned, openml, expected
-):
-    serve(pinned, openml)
-    assert unobtainable(["demo"], cache) == expected
-    assert not cache.exists()
+@pytest.mark.parametrize(("status", "asked_for", "waited"), [(429, 5, 5), (503, 86_400, 60)])
+def test_a_busy_server_is_given_its_pause(serve, cache, monkeypatch, status, asked_for, waited):
+    serve([(status, asked_for), GOOD])
+    pauses = []
+    monkeypatch.setattr(time, "sleep", pauses.append)
+    assert fetch("demo", cache).read_bytes() == GOOD
+    assert pauses == [waited]
 
 
 def test_a_silent_server_is_given_up(serve, cache, monkeypatch):
     serve(["silence"], ["silence"])
-    monkeypatch.setattr(fetching, "PATIENCE", 0.1)
-    monkeypatch.setattr(fetching, "TIMEOUT", 0.02)
-    assert unobtainable(["demo"], cache) == ["demo"]
-    with pytest.raises(FetchError, match="timed out"):
+    monkeypatch.setattr(fetching, "TIMEOUTS", (3, 0.02))
+    with pytest.raises(Unreachable, match="timed out"):
         fetch("demo", cache)
 
 
-def test_a_hanging_look_up_is_given_up(serve, cache, monkeypatch):
-    released = threading.Event()
+@pytest.mark.parametrize(
+    "fault",
+    [
+        socket.gaierror(-2, "Name or service not known"),
+        ConnectionRefusedError(111, "Connection refused"),
+        ssl.SSLCertVerificationError(1, "certificate verify failed"),
+    ],
+)
+def test_a_lasting_fault_is_named_and_not_retried(serve, cache, monkeypatch, fault):
+    attempts = []
 
-    def hang(*_):
-        released.wait()
-        raise socket.gaierror
+    def fail(*_):
+        attempts.append(fault)
+        raise fault
 
-    monkeypatch.setattr(socket, "getaddrinfo", hang)
-    monkeypatch.setattr(fetching, "PATIENCE", 0.1)
-    assert unobtainable(["demo"], cache) == ["demo"]
-    released.set()
+    monkeypatch.setattr(socket, "getaddrinfo", fail)
+    with pytest.raises(Unreachable, match=fault.args[1]):
+        fetch("demo", cache)
+    assert len(attempts) == 2
 
 
 def test_offline_asks_nobody(serve, cache, monkeypatch):
     asked = serve([GOOD])
     monkeypatch.setenv("TREEVO_OFFLINE", "1")
-    assert unobtainable(["demo"], cache) == ["demo"]
-    with pytest.raises(FetchError, match="TREEVO_OFFLINE"):
+    with pytest.raises(Unreachable, match="TREEVO_OFFLINE"):
         fetch("demo", cache)
     assert asked == []
 
 
-def test_a_supplied_file_is_used_first(serve, cache, supplied):
+def test_at_hand_asks_nobody_and_writes_nothing(serve, cache, supplied):
+    asked = serve([GOOD])
+    assert not at_hand("demo", cache)
+    supplied.write_bytes(GOOD)
+    assert at_hand("demo", cache)
+    assert (asked, cache.exists()) == ([], False)
+
+
+def test_every_supplied_folder_is_searched_first(serve, cache, supplied, monkeypatch):
     asked = serve([GOOD])
     supplied.write_bytes(GOOD)
-    assert unobtainable(["demo"], cache) == []
+    folders = [str(cache.with_name("absent")), "", str(supplied.parent)]
+    monkeypatch.setenv("TREEVO_DATA", os.pathsep.join(folders))
     assert fetch("demo", cache).read_bytes() == GOOD
     assert asked == []
 
@@ -197,25 +211,27 @@ def test_a_wrong_file_is_an_error_and_stays(serve, cache, supplied, content, in_
     path.write_bytes(content)
     message = "checksum.*" + ("delete" if in_cache else "TREEVO_DATA")
     with pytest.raises(FetchError, match=message):
-        unobtainable(["demo"], cache)
+        at_hand("demo", cache)
     with pytest.raises(FetchError, match=message):
         fetch("demo", cache)
     assert (path.read_bytes(), asked) == (content, [])
 
 
 def test_an_unknown_name_is_refused(cache):
-    with pytest.raises(FetchError, match="not one of the ten"):
+    with pytest.raises(FetchError, match="not one of the listed"):
         fetch("../iris", cache)
 
 
 @pytest.mark.parametrize("name", SOURCES)
-def test_the_listed_digests_are_those_of_the_real_files(uci, cache, name):
+def test_the_listed_digests_are_those_of_the_real_files(cache, name):
+    if not at_hand(name, cache):
+        pytest.skip(f"needs {name}.arff in a folder of TREEVO_DATA")
     assert table_digest(fetch(name, cache)) == SOURCES[name].table_digest
 
 
 def test_planning_a_study_loads_no_heavy_library():
     code = (
         "import sys, treevo.datasets.fetching, treevo.datasets.builtin;"
-        "print({'numpy', 'pandas', 'sklearn'} & set(sys.modules))"
+        "print({'numpy', 'pandas', 'requests', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

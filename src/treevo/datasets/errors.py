@@ -15,7 +15,11 @@ class TableWarning(UserWarning):
 
 
 class FetchError(RuntimeError):
-    """One of the ten data sets cannot be had, or is not what it should be."""
+    """A listed data set cannot be had, or is not what it should be."""
+
+
+class Unreachable(FetchError):
+    """A data set is not at hand, and could not be downloaded."""
 
 
 @dataclass

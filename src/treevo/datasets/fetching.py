@@ -1,66 +1,44 @@
-"""Getting a verified copy of one of the ten data sets."""
+"""Getting a verified copy of a data set that data/sources.csv lists."""
 
 import hashlib
 import json
 import os
-import socket
 import tempfile
-import threading
-import time
 import warnings
-from collections.abc import Iterable
 from contextlib import suppress
-from http.client import HTTPException, IncompleteRead
 from pathlib import Path
-from urllib.error import HTTPError
-from urllib.request import Request, urlopen
 
-from treevo.datasets.errors import FetchError, TableError, TableWarning
+from treevo.datasets.errors import FetchError, TableError, TableWarning, Unreachable
 from treevo.datasets.sources import SOURCES, Source
 from treevo.files import write_whole
 
-RETRY_PAUSES = (0.25, 0.75, 2.0)  # seconds, as are the next three
-TIMEOUT = 10.0  # of silence, in one attempt to download
-PATIENCE = 8.0  # of `unobtainable`, for all names together
-HEAD_START = 1.0  # of the pinned address, so that OpenML is not asked without need
-_MAX_REPLY_BYTES = 10_000_000  # the largest of the ten has 65 kB
+RETRIES = 3
+BACKOFF = 0.5  # seconds, doubled for each retry
+TIMEOUTS = (3.05, 15.0)  # seconds to connect, and of silence after that
+_MAX_REPLY_BYTES = 10_000_000  # the largest data set has 1.1 MB
 
 
 def fetch(name: str, cache: Path) -> Path:
     """Leave a verified `<cache>/<name>.arff`, and return its path. No file is ever replaced.
 
-    It comes from the folder TREEVO_DATA, else the cache, else the pinned address, else OpenML.
+    It comes from a folder of TREEVO_DATA, else the cache, else the pinned address, else OpenML.
+    Raises Unreachable if none of them has it, and a plain FetchError if one has a wrong file.
     """
     source, cached = _source(name), cache / f"{name}.arff"
-    content = _at_hand(source, cache)
+    content = _local_copy(source, cache)
     if not cached.exists():
         write_whole(cached, content or _download_verified(source))
     return cached
 
 
-def unobtainable(names: Iterable[str], cache: Path) -> list[str]:
-    """Those that are not in TREEVO_DATA, not cached, and not served within PATIENCE seconds.
+def at_hand(name: str, cache: Path) -> bool:
+    """Whether `fetch` needs no download. Nothing is written. A wrong file is a FetchError."""
+    return _local_copy(_source(name), cache) is not None
 
-    Nothing is written. A wrong file is an error, and no reason to do without the data set.
-    """
-    absent = [source for source in map(_source, names) if not _at_hand(source, cache)]
-    if _offline():
-        return [source.name for source in absent]
-    served = {source.name: threading.Event() for source in absent}
-    # No timeout reaches into a DNS look-up, so the probes are threads that can be abandoned.
-    probes = [
-        threading.Thread(target=_probe, args=(source, url, served[source.name]), daemon=True)
-        for source in absent
-        for url in (source.url, source.openml_url)
-    ]
-    deadline = time.monotonic() + PATIENCE
-    for probe in probes:
-        probe.start()
-    while time.monotonic() < deadline and any(probe.is_alive() for probe in probes):
-        if all(event.is_set() for event in served.values()):
-            break
-        time.sleep(0.02)
-    return [name for name, event in served.items() if not event.is_set()]
+
+def offline() -> bool:
+    """Whether TREEVO_OFFLINE forbids downloads."""
+    return os.environ.get("TREEVO_OFFLINE", "").lower() not in ("", "0", "false", "no")
 
 
 def table_digest(path: Path) -> str:
@@ -80,30 +58,25 @@ def table_digest(path: Path) -> str:
 
 def _source(name: str) -> Source:
     if name not in SOURCES:
-        raise FetchError(f"{name!r} is not one of the ten data sets: {', '.join(SOURCES)}.")
+        raise FetchError(f"{name!r} is not one of the listed data sets: {', '.join(SOURCES)}.")
     return SOURCES[name]
 
 
-def _offline() -> bool:
-    return os.environ.get("TREEVO_OFFLINE", "").lower() not in ("", "0", "false", "no")
-
-
-def _at_hand(source: Source, cache: Path) -> bytes | None:
+def _local_copy(source: Source, cache: Path) -> bytes | None:
     """The file in TREEVO_DATA or the cache. Only the cache may hold OpenML's other layout."""
-    folder, name = os.environ.get("TREEVO_DATA", ""), f"{source.name}.arff"
-    supplied = _verified(Path(folder).expanduser() / name, source, cached=False) if folder else None
-    cached = _verified(cache / name, source, cached=True)
+    name, folders = f"{source.name}.arff", os.environ.get("TREEVO_DATA", "").split(os.pathsep)
+    paths = (Path(folder, name).expanduser() for folder in folders if folder)
+    supplied = next((_verified(path, source, False) for path in paths if path.exists()), None)
+    cached = _verified(cache / name, source, True) if (cache / name).exists() else None
     return supplied or cached
 
 
-def _verified(path: Path, source: Source, cached: bool) -> bytes | None:
-    if not path.exists():
-        return None
+def _verified(path: Path, source: Source, cached: bool) -> bytes:
     try:
         content = path.read_bytes()
     except OSError as error:
         raise FetchError(f"{path} cannot be read: {error.strerror}.") from None
-    if _sha256(content) == source.sha256 or (cached and _same_table(content, source)):
+    if _sha256(content) == source.sha256 or (cached and _same_table(path, source)):
         return content
     advice = "delete it, and it will be fetched again" if cached else "take it out of TREEVO_DATA"
     raise FetchError(
@@ -117,68 +90,61 @@ def _sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _same_table(content: bytes, source: Source) -> bool:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "copy.arff")
-        path.write_bytes(content)
-        try:
-            return table_digest(path) == source.table_digest
-        except TableError:
-            return False
+def _same_table(path: Path, source: Source) -> bool:
+    try:
+        return table_digest(path) == source.table_digest
+    except TableError:
+        return False
 
 
 def _download_verified(source: Source) -> bytes:
     advice = f"Put {source.name}.arff in a folder, and name that folder in TREEVO_DATA."
-    if _offline():
-        raise FetchError(f"{source.name!r} needs a download, but TREEVO_OFFLINE is set. {advice}")
+    if offline():
+        raise Unreachable(f"{source.name!r} needs a download, but TREEVO_OFFLINE is set. {advice}")
     failures = []
     for url in (source.url, source.openml_url):
         try:
-            content = _download(url, TIMEOUT)
-        except FetchError as error:
+            content = _download(url)
+        except Unreachable as error:
             failures.append(str(error))
             continue
         if _sha256(content) == source.sha256:
             return content
-        if url == source.url:
-            fault = f"its SHA-256 checksum is {_sha256(content)}, not {source.sha256}"
-        elif _same_table(content, source):
-            return content
-        else:
-            fault = "the checksum of its table is wrong"
+        if url == source.openml_url:
+            with tempfile.TemporaryDirectory() as folder:
+                (copy := Path(folder, "copy.arff")).write_bytes(content)
+                if _same_table(copy, source):
+                    return content
         raise FetchError(
-            f"{url} did not send the data set {source.name!r}: {fault}. Nothing was saved. "
-            f"A proxy or a log-in page may have answered instead. {advice}"
+            f"{url} did not send the data set {source.name!r}: the checksum is wrong. Nothing was "
+            f"saved. A proxy or a log-in page may have answered instead. {advice}"
         )
-    raise FetchError(f"{source.name!r} could not be downloaded. {' '.join(failures)} {advice}")
+    raise Unreachable(f"{source.name!r} could not be downloaded. {' '.join(failures)} {advice}")
 
 
-def _probe(source: Source, url: str, served: threading.Event) -> None:
-    if url == source.url or not served.wait(HEAD_START):
-        with suppress(FetchError):
-            _download(url, PATIENCE)
-            served.set()
+def _download(url: str) -> bytes:
+    import requests  # slow to import, and seldom needed
+    import urllib3
 
-
-def _download(url: str, timeout: float) -> bytes:
-    """The whole reply, asking again after a fault that may pass."""
-    pauses = iter(RETRY_PAUSES)
-    while True:
-        try:
-            with urlopen(Request(url, headers={"User-Agent": "treevo"}), timeout=timeout) as reply:
-                content: bytes = reply.read(_MAX_REPLY_BYTES)
-                if reply.length and len(content) < _MAX_REPLY_BYTES:
-                    raise IncompleteRead(content, reply.length)
-                return content
-        except (OSError, HTTPException) as error:
-            if isinstance(error, HTTPError):
-                error.close()
-            if _is_lasting(error) or (pause := next(pauses, None)) is None:
-                raise FetchError(f"{url}: {error}.") from None
-            time.sleep(pause)
-
-
-def _is_lasting(error: Exception) -> bool:
-    if isinstance(error, HTTPError):
-        return error.code < 500 and error.code not in (408, 429)
-    return isinstance(getattr(error, "reason", None), socket.gaierror | ConnectionRefusedError)
+    retry = urllib3.Retry(
+        total=RETRIES,
+        connect=0,  # with no network, or a bad certificate, waiting does not help
+        other=0,
+        read=2,
+        status_forcelist=(408, 429, *range(500, 600)),
+        backoff_factor=BACKOFF,
+        retry_after_max=60,
+        raise_on_status=False,
+    )
+    try:
+        with requests.Session() as session:
+            for scheme in ("http://", "https://"):
+                session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
+            for _ in range(RETRIES + 1):  # Retry does not cover a reply that breaks off
+                with session.get(url, timeout=TIMEOUTS, stream=True) as reply:
+                    reply.raise_for_status()
+                    with suppress(urllib3.exceptions.ProtocolError):
+                        return reply.raw.read(_MAX_REPLY_BYTES, decode_content=True)
+    except (OSError, urllib3.exceptions.HTTPError) as error:
+        raise Unreachable(f"{url}: {getattr(error.args[0], 'reason', error)}.") from None
+    raise Unreachable(f"{url}: the reply broke off.")
