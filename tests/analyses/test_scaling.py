@@ -1,11 +1,17 @@
+from unittest import mock
+
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 
+from treevo.files import project_root
 from treevo.gp.estimator import start_evolution
 from treevo.gp.weights import TICKETS_PER_ROW, draw
-from treevo.study.learners import Learner
-from treevo.study.study import GP
+from treevo.study import style, text
+from treevo.study.config import load_settings
+from treevo.study.learners import GP, Learner
+from treevo.study.study import Study
 from workflow.experiments import scaling as experiments
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -76,3 +82,21 @@ def test_lazy_is_advised_only_where_it_is_fast_and_as_accurate(
         {"rows": 1000, "method": ["lazy GP", "standard GP"], "accuracy": [accuracy, 0.9]}
     )
     assert notebook_code(NOTEBOOK, "measures")["worthwhile_sizes"](totals, scores) == sizes
+
+
+@pytest.mark.parametrize("generations", [0, 5])
+def test_one_size_and_one_repeat_still_give_a_report(tmp_path, generations):
+    changes = {"gp": {"generations": generations}, "scaling": {"rows": [20], "repeats": 1}}
+    study, page = Study(load_settings(changes), tmp_path), mock.Mock()
+    names = {**vars(experiments), "study": study, "page": page, "style": style, "text": text}
+    for cell in nbformat.read(project_root() / "notebooks" / f"{NOTEBOOK}.ipynb", 4).cells:
+        if cell.cell_type == "code" and "setup" not in cell.metadata.get("tags", ()):
+            exec(cell.source, names)
+    times = names["times"]
+    assert list(times["total (ms)"]) == pytest.approx(
+        times[[*names["STAGES"].values()]].sum(axis=1)
+    )
+    for call in (*page.say.call_args_list, page.finding.call_args):
+        assert "nan" not in " ".join(call.args)
+    for call in page.figure.call_args_list:
+        assert all(axes.get_xlabel() for axes in call.args[0].axes)
