@@ -123,7 +123,7 @@ def test_a_condition_on_a_number_is_refused():
 
 
 def test_a_point_mutation_needs_every_column():
-    with pytest.raises(ValueError, match="none for .'doors', 'new'"):
+    with pytest.raises(ValueError, match=r"none for \['doors', 'new'"):
         sgmp(NO, {"safety": "high"}, "yes")
 
 
