@@ -1,8 +1,10 @@
 """What the notebooks show of the method is what the library does."""
 
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
+import pandas as pd
 import pytest
 from twins.semantic import below, draw_condition
 
@@ -11,6 +13,7 @@ from treevo.semantic.instances import Instance
 from treevo.semantic.operators import Case, case_of, equals
 from treevo.semantic.replay import replay
 from treevo.semantic.search import search
+from treevo.study import style
 
 CAP, V = 200, 2
 
@@ -59,3 +62,12 @@ def test_each_drawing_of_msbm_shows_the_case_that_its_title_names(notebook_code)
         codes = {int(name[1:]) - 1: value - 1 for name, value in condition.items()}
         assert title.startswith(f"Case {case}:")
         assert case_of(parent.root, equals(codes)) == case
+
+
+def test_published_rates_are_drawn_at_their_own_size(notebook_code):
+    ours = {"success rate": 0.8, "99% low": 0.7, "99% high": 0.9}
+    rates = pd.DataFrame({"mutation": "IFBM", "n": [9, 36], "published": [0.92, 0.99]} | ours)
+    names = {"runs": rates, "rates": rates, "style": style, "page": mock.Mock()}
+    (ax,) = notebook_code("03-semantic-search", "success-figure", **names)["axes"]
+    drawn = {line.get_label(): line.get_xydata().tolist() for line in ax.lines}
+    assert drawn == {"this study": [[9, 0.8], [36, 0.8]], "published": [[9, 0.92], [36, 0.99]]}
