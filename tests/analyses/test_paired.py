@@ -5,6 +5,7 @@ import scikit_posthocs
 from scipy import stats
 
 from treevo.study import paired, style
+from workflow import differences
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -78,3 +79,12 @@ def test_the_diagram_names_every_method_with_its_rank(means):
     labels = [label.get_text() for label in axes.texts]
     for name, rank in means.rank(axis=1, ascending=False).mean().items():
         assert any(name in label and f"({rank:.1f})" in label for label in labels)
+
+
+def test_on_one_data_set_the_interval_allows_for_shared_training_rows():
+    gaps = np.array([0.01, 0.03, 0.02, 0.05, 0.04])
+    scores = {"accuracy": [*[0.5] * 5, *(0.5 + gaps)], "fold": [*range(5)] * 2}
+    rows = pd.DataFrame(scores).assign(method=np.repeat(["a", "b"], 5), dataset="only")
+    (line,) = differences.against(rows, "accuracy", "a").to_dict("records")
+    margin = 4.604 * gaps.std(ddof=1) * (1 / 5 + 1 / 4) ** 0.5  # Nadeau and Bengio (2003)
+    assert line[differences.HIGH] == pytest.approx(0.03 + margin, abs=1e-4)

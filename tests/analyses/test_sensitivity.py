@@ -2,9 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from treevo.study.analyses.sensitivity import figures, leads, plan, report
+from treevo.study import statistics, style
 from treevo.study.config import load_settings
 from treevo.study.study import Study
+from workflow import leads
+from workflow.experiments.sensitivity import ANALYSIS
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -23,9 +25,12 @@ def study_of(root, *changes):
 
 
 def test_a_reading_changes_one_thing_for_both_methods(tmp_path):
-    readings = {"shallow": {"max_depth": 2}, "off": None}
+    readings = {"shallow": {"max_depth": 2}}
     study = study_of(tmp_path, {"sensitivity": {"readings": readings}})
-    runs = {(run.labels["reading"], run.labels["method"]): run for run in plan.readings(study)}
+    runs = {
+        (run.labels["reading"], run.labels["method"]): run
+        for run in ANALYSIS.runs["readings"](study)
+    }
     changes = {
         "tournament size 5": {"tournament_size": 5},
         "tournament size 10": {"tournament_size": 10},
@@ -40,11 +45,9 @@ def test_a_reading_changes_one_thing_for_both_methods(tmp_path):
 
 def test_sweeps_share_the_runs_where_they_cross(tmp_path):
     study = study_of(tmp_path, {"sensitivity": {"readings": {"ties": {"tie_rounds": 9}}}})
-    runs = [run for runs in plan.ANALYSIS.runs.values() for run in runs(study)]
+    runs = [run for runs in ANALYSIS.runs.values() for run in runs(study)]
     # The grid, three more penalties for two methods, and a reading that standard GP ignores.
     assert len({run.fingerprint for run in runs}) == 3 * 4 + 3 * 2 + 1
-    assert len(report.grid(study)) == 3 * 4
-    assert f"under {3 * 3 + 3 + 1} settings" in report.headline(study)
 
 
 @pytest.mark.parametrize(
@@ -62,19 +65,10 @@ def test_a_lead_is_clear_only_beyond_its_margin(shift, words):
     assert leads.in_words(leads.lead(rows, "accuracy", "other", "base")).startswith(words)
 
 
-def test_the_example_counts_the_samples_in_which_a_split_beats_its_penalty(tmp_path):
-    assert "19% of samples of 2" in report.example(study_of(tmp_path))  # 1 - 0.9²
-    dear = report.example(study_of(tmp_path, {"gp": {"node_penalty": 0.25}}))
-    assert "never" in dear and "1% of samples of 2" in dear  # one row only pays the penalty
-
-
-def test_single_values_and_no_other_reading_still_give_a_report(tmp_path):
-    single = {"tournament_sizes": [2], "node_penalties": [0.02]}
-    study = study_of(tmp_path, {"sensitivity": single, "lazy": {"instances": [3]}})
-    assert list(report.readings(study)["method"]) == ["standard GP", "lazy 3"]
-    assert set(study.rows("sensitivity", "readings")["reading"]) == {plan.OWN_READING}
-    assert "no other reading" in report.about_readings(study)
-    for words in (report.about_grid, report.about_penalties, report.headline):
-        assert "under 1 " in words(study) and "nan" not in words(study)
-    for draw in (figures.grid, figures.penalties, figures.readings):
-        assert all(axes.get_xlabel() for axes in draw(study).axes)
+def test_a_score_is_drawn_with_the_interval_over_its_folds():
+    scores = [0.5, 0.6, 0.7, 0.9]
+    one = pd.DataFrame({"dataset": "a", "fold": range(4), "method": "lazy GP", "accuracy": scores})
+    _, axes = style.subplots()
+    leads.draw_scores(axes, pd.concat([one, one]).assign(size=2), "size", "accuracy")
+    (bar,) = axes.collections[0].get_segments()
+    assert tuple(bar[:, 1]) == pytest.approx(statistics.interval(scores))  # repeats add nothing

@@ -1,0 +1,106 @@
+"""The notebooks on real data sets, run on studies as small and odd as a user may write."""
+
+import re
+
+import nbformat
+import pandas as pd
+import pytest
+
+from treevo.files import project_root
+from treevo.study import notebook
+from treevo.study.config import load_settings
+from treevo.study.findings import Record
+from treevo.study.page import Page
+from treevo.study.study import Study, analysis
+
+DEFAULTS = load_settings()
+TINY = {
+    "datasets": ["sklearn-iris"],
+    "folds": 2,
+    "repeats": 1,
+    "gp": {"population_size": 10, "generations": 3},
+    "sensitivity": {"readings": dict.fromkeys(DEFAULTS.sensitivity.readings)},
+}
+SINGLE = {"sensitivity": {"tournament_sizes": [2], "node_penalties": [0.02]}}
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Executes an analysis's notebook, and returns its names. Figures are kept, not rendered."""
+
+    def execute(name, *changes):
+        study, stem = Study(load_settings(TINY, *changes), tmp_path), analysis(name).notebook
+        page, names = Page(study, Record(stem), tmp_path), {"said": [], "figures": []}
+        monkeypatch.setattr(notebook, "open_page", lambda *_, **__: (study, page))
+        monkeypatch.setattr(Page, "say", lambda _, words: names["said"].append(words))
+        monkeypatch.setattr(Page, "figure", lambda _, drawn, *__: names["figures"].append(drawn))
+        for cell in nbformat.read(project_root() / "notebooks" / f"{stem}.ipynb", 4).cells:
+            if cell.cell_type == "code":
+                exec(compile(cell.source, stem, "exec"), names)
+        assert page.record.answer and not re.search(r"\bnan\b", " ".join(names["said"]))
+        return names
+
+    return execute
+
+
+def only(**learners):
+    return {"learners": dict.fromkeys(DEFAULTS.learners) | learners}
+
+
+def labelled(figures):
+    return len(figures) == 3 and all(axes.get_xlabel() for each in figures for axes in each.axes)
+
+
+def test_a_setting_where_sweeps_cross_counts_once(run):
+    found = run("sensitivity", {"sensitivity": {"readings": {"ties": {"tie_rounds": 9}}}})
+    assert len(found["grid"]) == 3 * 4
+    assert f"the {3 * 3 + 3 + 1} settings" in found["page"].record.answer
+    assert found["chances"]["a sample of 2"] == pytest.approx(1 - 0.9**2)
+    assert found["chances"]["all rows"] == 1
+
+
+def test_single_values_and_no_other_reading_still_give_a_page(run):
+    dear = {"gp": {"node_penalty": 0.25}, "sensitivity": {"node_penalties": [0.25]}}
+    found = run("sensitivity", SINGLE, dear, {"lazy": {"instances": [2]}})
+    assert list(found["readings"]["method"]) == ["standard GP", "lazy 2"]
+    assert "the 1 setting " in found["page"].record.answer
+    # One row only pays the penalty, so the split needs both.
+    assert found["chances"] == pytest.approx({"a sample of 2": 0.1**2, "all rows": 0})
+    assert labelled(found["figures"])
+
+
+@pytest.mark.parametrize("generations", [0, 5])
+def test_the_shortest_runs_still_give_an_anatomy(run, generations):
+    found = run("anatomy", SINGLE, {"gp": {"generations": generations}})
+    assert (len(found["counted"]), len(found["timed"]), len(found["weights"])) == (4, 3, 1)
+    assert labelled(found["figures"])
+
+
+def test_a_comparison_of_one_learner_that_is_no_tree(run, tmp_path):
+    found = run("comparison", only(guess={"class": "sklearn.dummy.DummyClassifier"}))
+    assert "without a rival" in found["page"].record.detail
+    assert any("no tree was evolved" in words for words in found["said"])
+    for name in ("tests", "semantic", "trees"):
+        assert pd.read_csv(tmp_path / "tables" / f"comparison-{name}.csv").empty
+
+
+def test_a_subclass_is_compared_and_shown_as_its_parent_is(run, tmp_path, monkeypatch):
+    source = "from treevo import GPTreeClassifier\nclass Mine(GPTreeClassifier): pass\n"
+    (tmp_path / "my_subclass.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    semantic = {"class": "treevo.SemanticTreeClassifier", "parameters": {"max_generations": 50}}
+    found = run("comparison", only(mine={"class": "my_subclass.Mine"}, semantic=semantic))
+    assert found["rivals"] == list(found["kept"]["method"]) == ["mine"]
+
+
+def test_the_notes_follow_a_files_bytes_and_the_runs_hold_none_of_its_rows(run, tmp_path):
+    content = "size,kind\n" + "".join(f"{17.125 + at % 7},{'ab'[at % 2]}\n" for at in range(20))
+    own = {"datasets": [{"path": "mine.csv"}]}
+    (tmp_path / "mine.csv").write_text(content)
+    assert run("data", own)["notes"].empty
+    (tmp_path / "mine.csv").write_text(content + "17.125,\n")  # the table to learn from is the same
+    found = run("data", own)
+    assert found["notes"]["note"].str.startswith("1 of 21 rows have no class").any()
+    assert list(found["overview"][["rows", "numeric columns", "classes"]].iloc[0]) == [20, 1, 2]
+    for name in analysis("data").runs:
+        assert "17.125" not in found["study"].rows("data", name).to_csv()

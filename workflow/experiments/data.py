@@ -1,0 +1,67 @@
+"""How each data set was read. The runs hold counts and names, and never a row of the data."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import pandas as pd
+
+from treevo.datasets.inspection import concerns, describe
+from treevo.study.data import Dataset
+from treevo.study.runs import Run, depends_on
+from treevo.study.study import Analysis, Study
+
+MOST_CLASSES_SHOWN = 8
+
+
+@depends_on("treevo.datasets.inspection")
+def overview(data: Dataset, checksum: str) -> pd.DataFrame:
+    """One row, on the rows that have a class."""
+    X, y = data.table
+    types = describe(X, y)["type"]
+    sizes = y.value_counts().loc[lambda counts: counts > 0]
+    shown = [f"{name} ({size})" for name, size in sizes.head(MOST_CLASSES_SHOWN).items()]
+    row = {
+        "rows": len(X),
+        "numeric columns": (types == "numeric").sum(),
+        "nominal columns": (types == "nominal").sum(),
+        "empty cells": X.isna().sum().sum(),
+        "target": str(y.name),
+        "classes": len(sizes),
+        "rows in each class": ", ".join(shown + ["…"] * (len(sizes) > len(shown))),
+        "rows in the largest class": sizes.max(),
+    }
+    return pd.DataFrame([row])
+
+
+@depends_on("treevo.datasets.inspection")
+def columns(data: Dataset, checksum: str) -> pd.DataFrame:
+    """A row for each column, the class last."""
+    X, y, _ = data.as_read
+    return describe(X, y)
+
+
+@depends_on("treevo.datasets.inspection")
+def notes(data: Dataset, checksum: str, folds: int) -> pd.DataFrame:
+    """A row for each thing that the reader announced, or that could spoil a comparison."""
+    X, y, announced = data.as_read
+    return pd.DataFrame({"note": [*announced, *concerns(X, y, folds)]}, dtype=str)
+
+
+def each_dataset(
+    study: Study, experiment: Callable[..., pd.DataFrame], **arguments: int
+) -> Iterator[Run]:
+    # The checksum is there to key the run: files that parse alike can differ in what is reported.
+    for data in study.datasets:
+        given = {"data": data, "checksum": data.checksum, **arguments}
+        yield Run(experiment, given, {"dataset": data.name}, seconds=0.05)
+
+
+ANALYSIS = Analysis(
+    notebook="01-data",
+    runs={
+        "overview": partial(each_dataset, experiment=overview),
+        "columns": partial(each_dataset, experiment=columns),
+        "notes": lambda study: each_dataset(study, notes, folds=study.settings.folds),
+    },
+    uses_datasets=True,
+)
