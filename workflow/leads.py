@@ -4,7 +4,6 @@ The intervals hold for the study's own data sets: they allow for other folds and
 """
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -81,7 +80,7 @@ def draw(axes: Axes, lines: pd.DataFrame, label: str, name: str, colours: list[s
     axes.locator_params(axis="x", nbins=5)
 
 
-def draw_scores(axes: Axes, rows: pd.DataFrame, along: str, measure: str, **look: Any) -> None:
+def draw_scores(axes: Axes, rows: pd.DataFrame, along: str, measure: str) -> None:
     """Each method's mean and its interval, at each value of a column."""
     values, colours = list(rows[along].unique()), style.colours(rows["method"])
     for order, (method, own) in enumerate(rows.groupby("method", sort=False)):
@@ -89,8 +88,6 @@ def draw_scores(axes: Axes, rows: pd.DataFrame, along: str, measure: str, **look
         places = np.arange(len(values)) + 0.06 * (order - (len(colours) - 1) / 2)
         means, margins = [s.value for s in scores], [s.high - s.value for s in scores]
         marker = style.MARKERS[order % len(style.MARKERS)]
-        axes.errorbar(
-            places, means, margins, color=colours[method], marker=marker, label=method, **look
-        )
+        axes.errorbar(places, means, margins, color=colours[method], marker=marker, label=method)
     axes.set_xticks(range(len(values)), [f"{value:g}" for value in values])
     axes.set(xlim=(-0.4, len(values) - 0.6), xlabel=along.replace("_", " "))
