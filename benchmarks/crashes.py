@@ -19,7 +19,7 @@ from pathlib import Path
 
 import numpy as np
 
-from treevo.cli import init
+from treevo.folders import init
 
 STUDY = """
 study: crashes

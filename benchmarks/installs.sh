@@ -10,7 +10,7 @@ set -euo pipefail
 oldest=${1:?name the oldest Python} newest=${2:?name the newest Python}
 arguments=("${@:3}")
 repository=$(git rev-parse --show-toplevel)
-[ -z "${TREEVO_DATA:-}" ] || export TREEVO_DATA=$(realpath "$TREEVO_DATA")
+[ -z "${TREEVO_DATA:-}" ] || export TREEVO_DATA=$(tr : '\n' <<<"$TREEVO_DATA" | xargs -d '\n' realpath | paste -sd:)
 work="$(mktemp -d)/with spaces"
 git clone -q "$repository" "$work/clone"
 cd "$work"

@@ -6,7 +6,7 @@ set -euo pipefail
 for program in munged mungekey slurmctld slurmd snakemake treevo; do
     command -v "$program" >/dev/null || { echo "$program is not on the PATH." >&2; exit 1; }
 done
-[ -z "${TREEVO_DATA:-}" ] || export TREEVO_DATA=$(realpath "$TREEVO_DATA")
+[ -z "${TREEVO_DATA:-}" ] || export TREEVO_DATA=$(tr : '\n' <<<"$TREEVO_DATA" | xargs -d '\n' realpath | paste -sd:)
 work=$(mktemp -d)
 chmod 755 "$work"
 daemons=()

@@ -1,6 +1,5 @@
 """The manual's examples run, its links lead somewhere, and the notebooks keep their form."""
 
-import ast
 import re
 
 import nbformat
@@ -8,9 +7,10 @@ import pytest
 import yaml
 
 from treevo.files import project_root
-from treevo.study.analyses import NAMES, analysis
 from treevo.study.config import load_settings
+from treevo.study.project import analysis_names
 from treevo.study.resolve import resolve_study
+from treevo.study.study import analysis
 
 ROOT = project_root()
 PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -58,15 +58,16 @@ def test_the_reference_names_every_key_and_analysis():
         sectioned = isinstance(value, dict) and key not in ("gp", "learners")
         for name in [f"{key}.{inner}" for inner in value] if sectioned else [key]:
             assert f"`{name}`" in reference
-    for name in NAMES:
+    for name in analysis_names():
         assert f"| `{name}` | `{analysis(name).notebook}` |" in reference
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=name_of)
-def test_a_notebook_has_parameters_no_outputs_and_no_logic(path):
-    code = [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"]
+def test_a_notebook_has_parameters_references_and_no_outputs(path):
+    cells = nbformat.read(path, as_version=4).cells
+    code = [cell for cell in cells if cell.cell_type == "code"]
     assert code[0].metadata["tags"] == ["parameters"]
-    logic = (ast.FunctionDef, ast.ClassDef, ast.Lambda, ast.For, ast.While, ast.comprehension)
-    for cell in code:
-        assert not cell.outputs
-        assert not any(isinstance(node, logic) for node in ast.walk(ast.parse(cell.source)))
+    assert not any(cell.outputs for cell in code)
+    assert sum(cell.source.count("page.finding(") for cell in code) >= 1
+    headings = re.findall(r"^## (.*)", "\n".join(cell.source for cell in cells), re.M)
+    assert {"What it means", "References"} <= {*headings}

@@ -8,6 +8,7 @@ import re
 from pathlib import Path
 
 import treevo
+import treevo.semantic
 from treevo.files import project_root
 from treevo.study.config import load_settings
 from treevo.study.settings import LearnerSettings
@@ -44,6 +45,8 @@ def surface():
         yield from [name] if value is treevo.Tree else parameters(name, value)
         if inspect.isclass(value):
             yield from members(name, value)
+    for name in treevo.semantic.__all__:
+        yield from parameters(f"semantic.{name}", getattr(treevo.semantic, name))
     settings = load_settings()
     for key, value in settings.model_dump().items():
         sectioned = isinstance(value, dict) and key != "learners"

@@ -6,3 +6,5 @@ nolock: true
 quiet: [reason]
 # A receipt's name changes with all that its job depends on, so Snakemake need compare nothing else.
 rerun-triggers: [mtime]
+# The default scheduler solves an integer program after every job, which takes longer than many jobs.
+scheduler: greedy

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from treevo.study import statistics
-from treevo.study.analyses.summary import report
 from treevo.study.claims import Verdict, above, agrees, below, stays_bounded, verdict
 from treevo.study.config import load_settings
 from treevo.study.study import Study
+from workflow.verdicts import claims_by_analysis
 
 
 def test_each_verdict_comes_out():
@@ -45,7 +45,7 @@ def test_intervals_cover_at_their_level():
 
 
 def test_the_default_study_tests_every_claim():
-    claims = [claim for _, claim in report.all_claims()]
+    claims = [claim for each in claims_by_analysis().values() for claim in each]
     assert len({claim.id for claim in claims}) == len(claims) >= 25
     assert not any(claim.mismatch(Study(load_settings())) for claim in claims)
 
@@ -60,6 +60,6 @@ def test_the_default_study_tests_every_claim():
 )
 def test_other_data_or_settings_test_no_measurement_of_2017(change):
     study = Study(load_settings(change))
-    measured = [claim for name, claim in report.all_claims() if name in ("lazy", "anatomy")]
+    measured = [claim for name in ("lazy", "anatomy") for claim in claims_by_analysis()[name]]
     assert measured
     assert all(claim.mismatch(study) for claim in measured)

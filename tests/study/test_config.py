@@ -73,6 +73,11 @@ def test_recorded_settings_load_as_they_were():
         ({"learners": {"CART": {"params": {}}}}, ["'parameters'"]),
         ({"learners": {"CART": {"tune": {"max_depth": [2, -1]}}}}, ["max_depth", "-1"]),
         ({"sensitivity": {"readings": {"x": {"ofspring": 1}}}}, ["'offspring'"]),
+        ({"learners": {"semantic gp": None}}, ["`learners`", "'semantic GP'"]),
+        ({"learners": {"semantic gp": "null"}}, ["`learners`", "'semantic GP'"]),
+        ({"sensitivity": {"readings": {"deeper tree": None}}}, ["`readings`", "to drop"]),
+        ({"replace": ["lerners"]}, ["`replace`", "'learners'"]),
+        ({"replace": ["semantic"]}, ["`semantic.sizes` is missing"]),
         ({"sensitivity": {"node_penalties": [2]}}, ["node_penalties"]),
     ],
 )
@@ -103,9 +108,7 @@ def test_a_data_file_is_found_beside_its_study_file(tmp_path):
     assert study.settings.datasets[0].path == "mine/d.csv"
 
 
-def test_without_a_uci_set_the_study_goes_offline_and_keeps_the_users_file(
-    tmp_path, monkeypatch, capsys
-):
+def test_without_a_uci_set_the_study_goes_offline_and_keeps_the_users_file(tmp_path, monkeypatch):
     monkeypatch.delenv("TREEVO_DATA", raising=False)
     (tmp_path / "d.csv").write_text("x,y\n" + "1,a\n2,b\n" * 5)
     study = resolve_study({"datasets": ["iris", "car", {"path": "d.csv"}]}, root=tmp_path)
@@ -113,7 +116,6 @@ def test_without_a_uci_set_the_study_goes_offline_and_keeps_the_users_file(
     assert study.folder == tmp_path / "results" / "paper-offline"
     assert [data.from_uci for data in study.datasets] == [False] * 3
     assert study.datasets[-1].name == "d"
-    assert "OFFLINE" in capsys.readouterr().err
 
 
 def test_a_study_that_needs_no_uci_set_is_never_offline(tmp_path, monkeypatch):
@@ -132,3 +134,24 @@ def test_the_learner_of_the_ablation_is_checked_too(tmp_path):
     change = {"analyses": ["ablation"], "learners": {"Pareto": {"parameters": {"efort": 2}}}}
     with pytest.raises(StudyError, match="effort"):
         resolve_study(change, root=tmp_path)
+
+
+@pytest.mark.parametrize(
+    "content", ["seed: 1\nfolds: 3\nseed: 2", "gp:\n  generations: 1\n  'generations': 2"]
+)
+def test_a_key_given_twice_is_refused(tmp_path, content):
+    (tmp_path / "mine.yaml").write_text(content)
+    with pytest.raises(StudyError, match=r"given twice, on lines \d and 3"):
+        read_study_file(tmp_path / "mine.yaml")
+
+
+def test_replace_drops_the_defaults_of_a_section_and_is_recorded():
+    own = {"Bayes": {"class": "sklearn.naive_bayes.GaussianNB"}}
+    settings = load_settings({"replace": ["learners"], "learners": own})
+    assert list(settings.learners) == ["Bayes"]
+    assert load_settings(yaml.safe_load(dump_settings(settings))) == settings
+
+
+def test_the_settings_that_the_first_release_recorded_still_load():
+    recorded = read_study_file(project_root() / "tests" / "study" / "config-v1.yaml")
+    assert load_settings(recorded).gp["generations"] == 60

@@ -3,8 +3,8 @@ import pytest
 from treevo.files import write_whole
 from treevo.study.config import load_settings
 from treevo.study.errors import StudyError
+from treevo.study.steps.publish import differences, publish, verify
 from treevo.study.study import Study
-from treevo.study.workflow.publish import differences, publish, verify
 
 TABLES = {
     "a.csv": "x,y\n1,2\n3,4\n",

@@ -1,21 +1,26 @@
 import gzip
+import json
 import os
 import shutil
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier
 from sklearn.metrics import f1_score
 
+from treevo import GPTreeClassifier
 from treevo.files import PACKAGE, project_root, write_whole
+from treevo.study import tidy
 from treevo.study.config import load_settings, read_study_file
 from treevo.study.crossval import _one_hot, macro_f
-from treevo.study.fingerprint import imported_sources
+from treevo.study.errors import RunError
 from treevo.study.learners import Learner
+from treevo.study.runs import Run
 from treevo.study.study import Study
-from treevo.study.workflow.jobs import Plan
 
 SMALL = read_study_file(project_root() / "config" / "smoke.yaml") | {
     "datasets": ["sklearn-iris", "sklearn-wine"]
@@ -24,8 +29,9 @@ CART = Learner("sklearn.tree.DecisionTreeClassifier")
 
 
 def planned(*changes):
-    plan = Plan.of(Study(load_settings(SMALL, *changes)))
-    return {run.fingerprint: run for job in plan.jobs.values() for run in job.runs}
+    study = Study(load_settings(SMALL, *changes))
+    sets = (runs(study) for each in study.analyses.values() for runs in each.runs.values())
+    return {run.fingerprint: run for runs in sets for run in runs}
 
 
 @pytest.fixture
@@ -73,18 +79,15 @@ def test_a_fixed_seed_is_another_run_than_the_studys_seeds():
     assert fixed.fingerprint != Learner("treevo.GPTreeClassifier").fingerprint
 
 
-def test_a_run_depends_on_every_file_that_reads_its_data():
-    readers = {f"datasets/{path.name}" for path in (PACKAGE / "datasets").glob("[a-z]*.py")}
-    assert readers - imported_sources("treevo.study.crossval") == {"datasets/inspection.py"}
-
-
-def test_an_edited_data_file_is_another_run(tmp_path):
+def test_a_run_is_keyed_on_the_parsed_table(tmp_path):
     def fingerprint(content):
         (tmp_path / "d.csv").write_text(content)
         study = Study(load_settings({"datasets": [{"path": "d.csv"}]}), tmp_path)
         return next(study.cross_validation(CART, 1)).fingerprint
 
     assert fingerprint("x,y\n1,a\n") != fingerprint("x,y\n2,a\n")
+    assert fingerprint("x,y\n1,a\n") != fingerprint("z,y\n1,a\n")
+    assert fingerprint("x,y\n1,a\n") == fingerprint("x;y\r\n1;a\r\n")
 
 
 @pytest.mark.parametrize("name", ["../../up", "a; touch b", "/", "$(x)", "名前", "x" * 500])
@@ -161,39 +164,113 @@ def test_encoding_learns_nothing_from_test_rows():
     assert _one_hot(train, test)[1].tolist() == [[2, 0, 0, 0], [1000, 0, 1, 0]]
 
 
-FINGERPRINTS = """
-from treevo.gp.estimator import GPTreeClassifier
-from treevo.compiled import _cache_folder
-from treevo.study.config import load_settings
+class Mine(GPTreeClassifier):
+    pass
+
+
+class Failing(DummyClassifier):
+    def fit(self, X, y):
+        raise OSError("no licence")
+
+
+class SlowAtFirst(DummyClassifier):
+    fits = 0
+
+    def fit(self, X, y):
+        SlowAtFirst.fits += 1
+        return super().fit(X, y)
+
+
+def own(tmp_path, kind, **settings):
+    learners = {"mine": {"class": f"{__name__}.{kind.__name__}"}}
+    study = Study(load_settings(SMALL, {"learners": learners}, settings), tmp_path)
+    return study, next(study.cross_validation(study.learners["mine"], 1, method="mine"))
+
+
+def test_a_subclass_is_treated_as_its_parent(tmp_path):
+    study, run = own(tmp_path, Mine, gp={"generations": 7})
+    parent = next(study.cross_validation(study.gp(), 1))
+    assert study.store.rows(run)["accuracy"].equals(study.store.rows(parent)["accuracy"])
+    assert set(study.store.rows(run)["generations"]) == {7}
+    assert study.learners["mine"].takes_raw_columns
+    assert "treevo.gp" in run.modules
+
+
+def test_any_learner_is_warmed_up_once_before_it_is_timed(tmp_path):
+    study, run = own(tmp_path, SlowAtFirst)
+    assert len(study.store.rows(run)) == SlowAtFirst.fits - 1
+
+
+def test_a_failing_learner_is_named_with_its_data_set_and_traceback(tmp_path):
+    study, run = own(tmp_path, Failing)
+    with pytest.raises(RunError, match=r"Failing.*sklearn-iris.*mine.*no licence") as failure:
+        study.store.ensure(run)
+    assert isinstance(failure.value.__cause__, OSError)
+
+
+def clocked(seed):
+    return pd.DataFrame({"score": [seed / 3], "cpu_seconds": time.perf_counter()})
+
+
+@pytest.mark.parametrize("label", ["2024", "NA", "True", "1.10", "=x"])
+def test_tidy_tables_keep_names_as_text_and_times_apart(study, tmp_path, label):
+    runs = [Run(clocked, {"seed": seed}, {"dataset": label}) for seed in (1, 2)]
+    expected = pd.concat(map(study.store.rows, runs), ignore_index=True)
+    sources = [(study.store.folder / run.file_name, run.labels) for run in runs]
+    tidy.write(tmp_path, "mine", {"fits": sources, "none": []})
+    pd.testing.assert_frame_equal(tidy.read(tmp_path, "mine"), expected, check_like=True)
+    assert list(pd.read_csv(tmp_path / "mine-fits.csv.gz")) == ["score", "dataset"]
+    assert tidy.read(tmp_path, "mine", "none").empty
+
+
+STALE_AFTER_EDITS = """
+import json, sys
+from pathlib import Path
+from treevo import compiled, files
+from treevo.study import fingerprint
+from treevo.study.config import load_settings, read_study_file
+from treevo.study.runs import Run
 from treevo.study.study import Study
-from treevo.study.workflow.jobs import Plan
-study = Study(load_settings({"datasets": ["sklearn-iris"], "repeats": 1}))
-for learner in ("standard GP", "semantic GP", "CART"):
-    print(next(study.cross_validation(study.learners[learner], 1)).fingerprint)
-print(_cache_folder("gp"))
-print(*Plan.of(study).jobs)
+from undeclared import experiment
+
+def keys():
+    for cached in (fingerprint.code_digest, files.source_digest, compiled._cache_folder):
+        cached.cache_clear()
+    smoke = read_study_file(Path("config/smoke.yaml"))
+    study = Study(load_settings(smoke, {"datasets": ["sklearn-iris"]}))
+    found = {
+        name: [run.fingerprint for runs in each.runs.values() for run in runs(study)]
+        for name, each in study.analyses.items()
+    }
+    for name, learner in study.learners.items():
+        found[name] = next(study.cross_validation(learner, 1)).fingerprint
+    found["kernels"] = compiled._cache_folder("gp")
+    return found | {"undeclared": Run(experiment, {}).fingerprint}
+
+before, stale = keys(), {}
+for name in sys.argv[1:]:
+    with open(name, "a") as file:
+        file.write("# edited\\n")
+    before, after = keys(), before
+    stale[name] = [key for key in before if before[key] != after[key]]
+print(json.dumps(stale))
 """
 
 
-def test_editing_a_learner_repeats_its_runs_and_editing_a_plot_none(tmp_path):
-    package = shutil.copytree(PACKAGE, tmp_path / "src" / "treevo")
+def test_an_edit_repeats_the_runs_that_it_could_change_and_no_others(tmp_path):
+    shutil.copytree(PACKAGE, tmp_path / "src" / "treevo")
+    shutil.copytree(project_root() / "workflow", tmp_path / "workflow")
     for folder in ("config", "data"):
         (tmp_path / folder).symlink_to(project_root() / folder)
-
-    def after_editing(*patterns):
-        for path in (path for pattern in patterns for path in package.glob(pattern)):
-            path.write_text(path.read_text(encoding="utf-8") + "# edited\n", encoding="utf-8")
-        environment = os.environ | {
-            "PYTHONPATH": str(package.parent),
-            "NUMBA_CACHE_DIR": str(tmp_path / "cache"),
-        }
-        command = [sys.executable, "-c", FINGERPRINTS]
-        return subprocess.check_output(command, env=environment, cwd=tmp_path).splitlines()
-
-    before = after_editing()
-    plots = ["export/drawing.py", "study/style.py", "study/tables.py", "study/analyses/*/report.py"]
-    assert after_editing(*plots, "study/analyses/*/figures.py") == before
-    changed = [
-        new != old for new, old in zip(after_editing("gp/variation.py"), before, strict=True)
-    ]
-    assert changed == [True, False, False, True, True]
+    (tmp_path / "undeclared.py").write_text("def experiment(): from treevo import GPTreeClassifier")
+    harmless = ["export/drawing.py", "study/style.py", "study/page.py", "datasets/fetching.py"]
+    harmless = [*(f"src/treevo/{name}" for name in harmless), "workflow/claims/search.py"]
+    gp, search = "src/treevo/gp/variation.py", "workflow/experiments/search.py"
+    environment = {"PYTHONPATH": str(tmp_path / "src"), "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    command = [sys.executable, "-c", STALE_AFTER_EDITS, *harmless, gp, search]
+    stale = json.loads(subprocess.check_output(command, env=os.environ | environment, cwd=tmp_path))
+    assert not any(stale[name] for name in harmless)
+    assert {"lazy", "cost", "standard GP", "lazy GP", "undeclared", "kernels"} <= {*stale[gp]}
+    assert not {"search", "semantic GP", "CART", "Pareto"} & {*stale[gp]}
+    assert {"search", "theory"} <= {*stale[search]}
+    assert not {"lazy", "standard GP"} & {*stale[search]}

@@ -2,10 +2,11 @@ import os
 import subprocess
 import sys
 
+import nbformat
 import pytest
 import yaml
 
-from treevo.cli import init
+from treevo.folders import init
 
 
 class Project:
@@ -35,7 +36,8 @@ class Project:
         return output
 
     def environment(self):
-        data = {"TREEVO_DATA": os.path.realpath(os.environ.get("TREEVO_DATA") or self.folder)}
+        folders = (os.environ.get("TREEVO_DATA") or str(self.folder)).split(os.pathsep)
+        data = {"TREEVO_DATA": os.pathsep.join(map(os.path.realpath, folders))}
         return os.environ | data | {"TREEVO_OFFLINE": "1"}
 
     def results(self, study):
@@ -50,12 +52,29 @@ class Project:
         paths = (self.results(study) / "runs").rglob("*.gz")
         return {path: path.stat().st_mtime_ns for path in paths}
 
+    def snapshot(self):
+        """When each file was written, apart from Snakemake's and Python's own."""
+        ours = (path for part in ("results", "data") for path in (self.folder / part).rglob("*"))
+        return {path: path.stat().st_mtime_ns for path in ours if path.is_file()}
+
+    def notebook(self, name, *sources):
+        """A notebook of the user's own."""
+        cell = nbformat.v4.new_code_cell
+        cells = [
+            nbformat.v4.new_markdown_cell("# What do <I> find?"),
+            cell('study_file = "config/paper.yaml"', metadata={"tags": ["parameters"]}),
+            cell("from treevo.study.notebook import open_page"),
+            cell("study, page = open_page('mine', study_file)"),
+            *map(cell, sources),
+        ]
+        nbformat.write(nbformat.v4.new_notebook(cells=cells), self.folder / name)
+
 
 @pytest.fixture
 def project(tmp_path):
-    return Project(tmp_path / "a folder with spaces")
+    return Project(tmp_path / "a {draft} with spaces")
 
 
 @pytest.fixture(scope="module")
 def shared_project(tmp_path_factory):
-    return Project(tmp_path_factory.mktemp("shared") / "a folder with spaces")
+    return Project(tmp_path_factory.mktemp("shared") / "a {draft} with spaces")

@@ -2,12 +2,14 @@
 
 import os
 import signal
+import subprocess
+import sys
 import time
 
 import nbformat
 import pytest
 
-pytestmark = pytest.mark.workflow
+pytestmark = pytest.mark.slow
 TINY = {"analyses": ["search"], "semantic": {"sizes": [4, 6], "instances": 10}, "job_seconds": 1e-6}
 
 
@@ -64,7 +66,7 @@ def test_a_failed_notebook_is_kept_and_leaves_no_table(finished, source, words):
     assert "mambrini-table-3.csv" not in finished.tables("tiny")
 
 
-def test_an_edited_notebook_repeats_no_run(finished):
+def test_a_mended_notebook_repeats_no_run(finished):
     runs = finished.runs("tiny")
     with_last_cell(finished, "'edited'")
     finished.run(study="tiny", **TINY)
@@ -76,5 +78,24 @@ def test_an_edited_notebook_repeats_no_run(finished):
 def test_a_changed_setting_shows_even_without_snakemakes_records(finished):
     before = finished.tables("tiny")["mambrini-table-3.csv"]
     (finished.folder / ".snakemake").rename(finished.folder / "lost")
-    finished.run(study="tiny", **TINY | {"semantic": {"sizes": [4], "instances": 10}})
+    output = finished.run(study="tiny", **TINY | {"semantic": {"sizes": [4], "instances": 10}})
+    assert "other settings (semantic.sizes)" in output
     assert finished.tables("tiny")["mambrini-table-3.csv"] != before
+
+
+def test_a_job_needs_nothing_from_the_environment_of_the_run(finished):
+    page = finished.results("tiny") / "notebooks" / "03-semantic-search.html"
+    page.unlink()
+    step = [sys.executable, "-m", "treevo.study.steps", "notebook", "results/tiny", page.stem]
+    subprocess.run(step, cwd=finished.folder, env=finished.environment(), check=True)
+    assert page.exists()
+    assert "mambrini-table-3.csv" in finished.tables("tiny")
+    assert not (finished.results("tiny") / "interactive").exists()
+
+
+def test_a_data_file_saved_anew_during_the_study_is_an_error(project):
+    (project.folder / "d.csv").write_text("x,y\n" + "1,a\n2,b\n" * 5)
+    project.notebook("mine.ipynb", "open('d.csv', 'a').write('3,a\\n')")
+    settings = {"analyses": ["data"], "datasets": [{"path": "d.csv"}], "notebooks": ["mine.ipynb"]}
+    assert "d.csv changed" in project.run(study="own", fails=True, **settings)
+    assert not (project.results("own") / "index.html").exists()

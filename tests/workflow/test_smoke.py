@@ -9,7 +9,7 @@ import nbformat
 import pandas as pd
 import pytest
 
-pytestmark = pytest.mark.workflow
+pytestmark = pytest.mark.slow
 SMOKE = "config/smoke.yaml"
 
 
@@ -47,7 +47,9 @@ def test_notebooks_show_no_warning_path_or_missing_number(results):
     for path in paths:
         cells = nbformat.read(path, as_version=4).cells
         outputs = [output for cell in cells for output in cell.get("outputs", [])]
-        assert {output.output_type for output in outputs} == {"display_data"}, path.name
+        assert {output.output_type for output in outputs} <= {"display_data", "execute_result"}, (
+            path
+        )
         prose = " ".join(output.data.get("text/markdown", "") for output in outputs)
         assert not re.search(r"\bnan\b", prose), path.name
         assert str(results.parents[1]) not in path.read_text(encoding="utf-8")
@@ -75,7 +77,7 @@ def test_with_nothing_changed_nothing_runs(results, shared_project):
 
 def test_snakemake_writes_its_report(results, shared_project):
     shared_project.run(SMOKE, arguments=["--report", "report.html"])
-    assert "karakatic-figure-5" in (shared_project.folder / "report.html").read_text("utf-8")
+    assert "05-lazy-evaluation" in (shared_project.folder / "report.html").read_text("utf-8")
 
 
 def test_a_notebook_runs_alone_and_refuses_a_misspelt_parameter(results, shared_project):

@@ -9,7 +9,7 @@ import pytest
 
 from treevo.files import project_root
 
-pytestmark = pytest.mark.workflow
+pytestmark = pytest.mark.slow
 SMOKE = "config/smoke.yaml"
 EXAMPLES = sorted(path.stem for path in (project_root() / "config" / "examples").glob("*.yaml"))
 ODD = '=q "$x$" <b>\\{_}; touch pwned'

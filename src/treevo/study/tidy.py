@@ -23,10 +23,7 @@ Sources = list[tuple[Path, Mapping[str, Any]]]  # each run's file, and its label
 def write(folder: Path, analysis: str, sets: Mapping[str, Sources]) -> None:
     listing = {}
     for name, sources in sets.items():
-        runs = [
-            read_rows(path, float_precision="round_trip").assign(**labels)
-            for path, labels in sources
-        ]
+        runs = [read_rows(path).assign(**labels) for path, labels in sources]
         rows = pd.concat(runs, ignore_index=True) if runs else pd.DataFrame()
         stem = re.sub(r"\W+", "-", f"{analysis}-{name}")
         times = [] if "time" in stem else [each for each in rows if each.endswith("seconds")]

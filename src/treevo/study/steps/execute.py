@@ -59,10 +59,10 @@ def _saved(folder: Path, stem: str) -> Record:
 def _executed(plan: Plan, source: Path) -> Any:
     """Runs in `logs`, since Snakemake deletes a failed job's outputs, traceback and all."""
     try:
-        cells = nbformat.read(source, as_version=4).cells
+        notebook = nbformat.read(source, as_version=4)
     except ValueError as error:
         raise StudyError(f"{source} is not a notebook: {error}") from None
-    if not any("parameters" in cell.metadata.get("tags", ()) for cell in cells):
+    if not any("parameters" in cell.metadata.get("tags", ()) for cell in notebook.cells):
         raise StudyError(
             f"{source} has no cell tagged `parameters`. "
             'Add one that holds: study_file = "config/paper.yaml"'
@@ -72,7 +72,7 @@ def _executed(plan: Plan, source: Path) -> Any:
     os.environ[layout.NOTEBOOK], os.environ[layout.PROJECT] = source.stem, str(plan.project)
     try:
         return papermill.execute_notebook(
-            source,
+            notebook,  # papermill would take braces in a path for a template
             log,
             parameters={"study_file": (plan.folder / layout.CONFIG).as_posix()},
             kernel_name="python3",

@@ -1,0 +1,58 @@
+"""A notebook opened on its own, as in Jupyter."""
+
+import sys
+
+import pandas as pd
+import pytest
+
+from treevo.files import project_root
+from treevo.folders import init
+from treevo.study import text
+from treevo.study.errors import StudyError
+from treevo.study.notebook import open_page
+
+DEFAULT = "config/paper.yaml"
+
+
+@pytest.fixture
+def said(tmp_path, monkeypatch):
+    """All that a page shows, in a fresh clone with no data at hand."""
+    init(tmp_path)
+    (tmp_path / "docs").symlink_to(project_root() / "docs")
+    monkeypatch.chdir(tmp_path / "notebooks")
+    monkeypatch.delenv("TREEVO_DATA", raising=False)
+    monkeypatch.setattr("sys.path", list(sys.path))
+    monkeypatch.setattr("treevo.study.style.apply", lambda: None)
+    shown = []
+    monkeypatch.setattr("treevo.study.page.display", lambda item, **_: shown.append(item))
+    return lambda: " ".join(getattr(item, "data", "") for item in shown)
+
+
+@pytest.mark.parametrize("name", ["lazy", "mine"])
+def test_a_fresh_clone_has_the_published_runs_and_says_so(said, tmp_path, name):
+    study, page = open_page(name, DEFAULT, seed=None)
+    assert study.rows("lazy")["dataset"].nunique() == 10
+    assert page.findings()["03-semantic-search"].answer
+    assert text.PUBLISHED in said()
+    assert not (tmp_path / "results").exists()
+
+
+def test_a_changed_parameter_does_its_own_runs(said):
+    study, page = open_page("search", DEFAULT, semantic={"sizes": [4], "instances": 3})
+    assert len(study.rows("search")) == 6
+    assert text.PUBLISHED not in said()
+    assert page.findings() == {}
+
+
+def test_a_caption_keeps_its_number_when_its_cell_runs_again(said):
+    _, page = open_page("search", DEFAULT)
+    for name in ("a", "b", "a"):
+        page.table(pd.DataFrame({"x": [1]}), name, "<i>")
+    assert [said().count(f"Table 3.{number}.") for number in (1, 2, 3)] == [2, 1, 0]
+    assert "<i>" not in said()
+
+
+@pytest.mark.parametrize("name", ["../up", "a/b", ".hidden", "x" * 300])
+def test_a_name_cannot_leave_its_folder(said, name):
+    with pytest.raises(StudyError, match="cannot name a file"):
+        open_page("mine", DEFAULT)[1].table(pd.DataFrame({"x": [1]}), name)

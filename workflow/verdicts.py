@@ -1,0 +1,32 @@
+"""The table of all claims, from the verdicts that each notebook saved."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from importlib.util import find_spec
+
+import pandas as pd
+
+from treevo.study.claims import Claim
+from treevo.study.findings import Record
+from treevo.study.project import analysis_names
+from treevo.study.study import Study, analysis
+
+
+def claims_by_analysis() -> dict[str, list[Claim]]:
+    """In the order of the notebooks."""
+    names = [name for name in analysis_names() if find_spec(f"workflow.claims.{name}")]
+    names.sort(key=lambda name: analysis(name).notebook)
+    return {name: import_module(f"workflow.claims.{name}").CLAIMS for name in names}
+
+
+def all_verdicts(study: Study, findings: Mapping[str, Record]) -> pd.DataFrame:
+    """A claim whose notebook has saved nothing is judged now, or else is not in this study."""
+    rows = {stem: record.verdicts for stem, record in findings.items()}
+    for name, claims in claims_by_analysis().items():
+        if (stem := analysis(name).notebook) not in rows:
+            absent = (
+                None if name in study.analyses else f"The study leaves out the analysis {name}."
+            )
+            rows[stem] = [claim.row(study, stem, absent) for claim in claims]
+    table = pd.DataFrame([row for stem in sorted(rows) for row in rows[stem]])
+    return table.sort_values("paper", ascending=False, kind="stable")
