@@ -1,4 +1,4 @@
-"""The predictions of hardness, the structured targets, and the comparison's paired test."""
+"""The predictions of hardness, and the structured targets on which generalisation is measured."""
 
 import numpy as np
 import pandas as pd
@@ -6,15 +6,22 @@ import pytest
 
 from treevo.semantic.instances import Instance, random_instance
 from treevo.semantic.search import search
-from treevo.study.analyses.comparison import differences
-from treevo.study.analyses.generalisation import experiments, targets
-from treevo.study.analyses.hardness import prediction
+from workflow.experiments import generalisation, hardness
 
 
 def test_a_shared_prefix_counts_only_rows_of_another_class():
     rows = np.array([[0, 0, 0], [0, 0, 1], [0, 1, 0], [1, 0, 0]])
     instance = Instance(rows, np.array([0, 0, 1, 1]), (2, 2, 2), 2)
-    assert prediction.shared_prefixes(instance).tolist() == [1, 1, 1, 0]
+    assert hardness.shared_prefixes(instance).tolist() == [1, 1, 1, 0]
+
+
+def test_the_notebook_finds_the_same_shared_prefixes_as_the_runs(notebook_code):
+    in_notebook = notebook_code("09-hard-instances", "method")["shared_prefixes"]
+    rng = np.random.default_rng(0)
+    for _ in range(30):
+        instance = random_instance(int(rng.integers(2, 7)), rng, n_symbols=2)
+        found = in_notebook(pd.DataFrame(instance.rows), pd.Series(instance.labels))
+        assert found == hardness.shared_prefixes(instance).tolist()
 
 
 def test_ifbm_solves_exactly_the_instances_that_it_is_predicted_to():
@@ -22,7 +29,7 @@ def test_ifbm_solves_exactly_the_instances_that_it_is_predicted_to():
     for _ in range(40):
         instance = random_instance(6, rng)
         run = search(instance, "ifbm", rng, block_variables=2, order=range(6), max_generations=3000)
-        assert run.converged == (prediction.ifbm(instance, 2, 3000).cut_off < 0.5)
+        assert run.converged == (hardness.predict_ifbm(instance, 2, 3000).cut_off < 0.5)
         outcomes.append(run.converged)
     assert 0 < sum(outcomes) < 40
 
@@ -31,31 +38,22 @@ def test_the_predicted_times_are_near_the_measured_ones():
     rng = np.random.default_rng(1)
     instance, options = random_instance(5, rng), {"order": range(5), "max_generations": 10**6}
     for mutation, forecast, more in (
-        ("ifbm", prediction.ifbm(instance, 5, 10**6), {"block_variables": 5}),
-        ("msbm", prediction.msbm(instance, 10**6), {}),
+        ("ifbm", hardness.predict_ifbm(instance, 5, 10**6), {"block_variables": 5}),
+        ("msbm", hardness.predict_msbm(instance, 10**6), {}),
     ):
         times = [search(instance, mutation, rng, **options, **more).generations for _ in range(300)]
         assert np.mean(times) == pytest.approx(forecast.generations, rel=0.25)
 
 
 def test_a_random_target_of_depth_one_is_one_variable():
-    target = targets.random_tree(5, 1, np.random.default_rng(0))
-    column = target.rows[:, experiments.ranked_columns(target)[0]]
+    target = generalisation.random_tree(5, 1, np.random.default_rng(0))
+    column = target.rows[:, generalisation.ranked_columns(target)[0]]
     assert len(set(column ^ target.labels)) == 1
 
 
 def test_no_method_learns_from_the_inputs_that_it_is_tested_on():
-    target, seen = targets.parity(5), np.arange(0, 32, 3)
+    target, seen = generalisation.parity(5), np.arange(0, 32, 3)
     labels = np.where(np.isin(np.arange(32), seen), target.labels, 1 - target.labels)
     changed = Instance(target.rows, labels, target.alphabets, 2)
-    before, after = (experiments.predictions(each, seen, {}, 0) for each in (target, changed))
+    before, after = (generalisation.predictions(each, seen, {}, 0) for each in (target, changed))
     assert all(np.array_equal(before[method], after[method]) for method in before)
-
-
-def test_on_one_data_set_the_interval_allows_for_shared_training_rows():
-    gaps = np.array([0.01, 0.03, 0.02, 0.05, 0.04])
-    scores = {"accuracy": [*[0.5] * 5, *(0.5 + gaps)], "fold": [*range(5)] * 2}
-    rows = pd.DataFrame(scores).assign(method=np.repeat(["a", "b"], 5), dataset="only")
-    (line,) = differences.against(rows, "accuracy", "a").to_dict("records")
-    margin = 4.604 * gaps.std(ddof=1) * (1 / 5 + 1 / 4) ** 0.5  # Nadeau and Bengio (2003)
-    assert line[differences.HIGH] == pytest.approx(0.03 + margin, abs=1e-4)
