@@ -1,5 +1,6 @@
 """What the three classifiers share: checking and encoding input, and predicting with `tree_`."""
 
+import inspect
 import warnings
 from dataclasses import dataclass
 from typing import Any
@@ -8,10 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from treevo import concerns
+from treevo.messages import warn
 from treevo.schema import (
     Label,
     Matrix,
@@ -21,8 +25,9 @@ from treevo.schema import (
     has_names,
     label_order,
     plain_label,
+    refuse_retyped,
 )
-from treevo.structure import predicted_labels
+from treevo.structure import encode, predicted_labels
 from treevo.tree import Node, Tree
 
 
@@ -50,6 +55,27 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         matrix = self._encode(X)
         return self.classes_[predicted_labels(self.tree_, matrix)]
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy, for any labels that `fit` takes."""
+        predicted = self.predict(X)
+        known = {plain_label(label): code for code, label in enumerate(self.classes_)}
+
+        def codes(labels: Any) -> NDArray[np.intp]:
+            classes, positions = _encode_target(labels, len(predicted))
+            plain = [plain_label(label) for label in classes]
+            refuse_retyped("y", known, (label for label in plain if label not in known))
+            return np.array([known.get(label, -1) for label in plain], np.intp)[positions]
+
+        return float(accuracy_score(codes(y), codes(predicted), sample_weight=sample_weight))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A classifier pickled before a parameter was added gets that parameter's default."""
+        parameters = inspect.signature(type(self)).parameters.values()
+        defaults = {
+            each.name: each.default for each in parameters if each.default is not each.empty
+        }
+        super().__setstate__(defaults | state)
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
@@ -63,6 +89,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         """Check the parameters against `_parameter_constraints`, then check and encode the rows."""
         self._validate_params()
         frame = as_frame(X)
+        X = frame if has_names(X) else X  # another library's table is converted once
         shape = frame.shape
         for count, unit in zip(shape, ("sample(s)", "feature(s)"), strict=True):
             if not count:
@@ -70,8 +97,14 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
                     f"Found 0 {unit} (shape={shape}) while a minimum of 1 is required."
                 )
         classes, labels = _encode_target(y, rows=shape[0])
+        declared = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
+        if classes.dtype != object and not declared:
+            check_classification_targets(classes[labels])
         schema = Schema.of(X)
         matrix = schema.encode(X)
+        if schema.named:
+            _warn_of_columns(schema, frame, matrix)
+        _warn_of_target(getattr(y, "name", None) or "y", classes, shape[0], declared)
 
         # An interrupted refit must not leave the old tree beside the new classes.
         for fitted in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
@@ -83,7 +116,9 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         return Training(schema, tuple(map(plain_label, self.classes_)), matrix, labels)
 
     def _encode(self, X: Any) -> Matrix:
+        """Rows ready for `tree_`, and for no other tree: it may not test every column."""
         check_is_fitted(self)
+        X = as_frame(X) if has_names(X) else X
         by_name = self.tree_.schema.named and has_names(X)
         if not by_name and (width := as_frame(X).shape[1]) != self.n_features_in_:
             raise ValueError(
@@ -96,7 +131,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
                 f"{type(self).__name__} was fitted on, so its columns are taken by position.",
                 stacklevel=3,
             )
-        return self.tree_.schema.encode(X)
+        return encode(self.tree_, X)
 
     def _generator(self) -> np.random.Generator:
         if isinstance(self.random_state, np.random.RandomState | None):
@@ -106,6 +141,18 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
 
 def _has_text_names(X: Any) -> bool:
     return has_names(X) and all(isinstance(name, str) for name in as_frame(X).columns)
+
+
+def _warn_of_columns(schema: Schema, frame: pd.DataFrame, matrix: Matrix) -> None:
+    for column, dtype, values in zip(schema.columns, frame.dtypes, matrix.T, strict=True):
+        for concern in concerns.of_column(column, values, isinstance(dtype, pd.CategoricalDtype)):
+            warn(concern)
+
+
+def _warn_of_target(name: Any, classes: NDArray[Any], rows: int, declared: bool) -> None:
+    found = concerns.of_target(name, classes.astype(object) if declared else classes, rows)
+    for concern in found + concerns.differing_in_case(name, classes):
+        warn(concern)
 
 
 def _encode_target(y: Any, rows: int) -> tuple[NDArray[Any], NDArray[np.intp]]:
@@ -123,6 +170,4 @@ def _encode_target(y: Any, rows: int) -> tuple[NDArray[Any], NDArray[np.intp]]:
         labels, classes = pd.factorize(target)
         order = np.array(sorted(range(len(classes)), key=lambda at: label_order(classes[at])))
         return classes[order], np.argsort(order)[labels]
-    if not isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
-        check_classification_targets(target)
     return np.unique(target, return_inverse=True)

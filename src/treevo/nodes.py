@@ -7,8 +7,10 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from treevo.messages import some
 from treevo.schema import Matrix, Schema, plain_label
 
 
@@ -45,11 +47,17 @@ Test = Interval | OneOf
 
 @dataclass(frozen=True, slots=True)
 class Leaf:
-    """Predicts `classes[label]`. It may know its training rows, and each class's share of them."""
+    """Predicts `classes[label]`. It may know its training rows, and each class's share of them.
+
+    A learner that estimates the classes' chances otherwise than by those shares gives them as
+    `probabilities`, and says whether they come from `weighted` rows.
+    """
 
     label: int
     rows: int | None = None
     shares: tuple[float, ...] | None = None
+    probabilities: tuple[float, ...] | None = None
+    weighted: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -73,17 +81,24 @@ Node = Leaf | Split
 
 
 def condition(schema: Schema, name: str, value: Any) -> tuple[int, Test]:
-    """A column's position, and the test `== value` on a category or `<= value` on a number."""
+    """A column's position, and the test `== value` if it is nominal and otherwise `<= value`."""
     names = [column.name for column in schema.columns]
     if str(name) not in names:
-        raise ValueError(f"There is no column {name!r}. The columns are {names[:20]}.")
+        raise ValueError(f"There is no column {name!r}. The columns are {some(names, 20)}.")
     position = names.index(str(name))
     column, label = schema.columns[position], plain_label(value)
-    if column.categories is not None:
-        if label not in column.categories:
-            known = list(column.categories[:20])
-            raise ValueError(f"Column {name!r} has no category {value!r}. It has {known}.")
-        return position, OneOf((column.categories.index(label),))
+    if (known := column.values) is not None:
+        if label not in known:
+            raise ValueError(
+                f"Column {name!r} has no category {value!r}. It has {some(known, 20)}."
+            )
+        code = known.index(label)
+        return position, OneOf((code,)) if column.nominal else Interval(at_most=float(code))
+    if column.dates and not pd.isna(value):
+        return position, Interval(at_most=float(column.encode(pd.Series([value]))[0]))
     if not isinstance(value, Real | Decimal) or value != value:
-        raise ValueError(f"Column {name!r} is numeric, so split it at a number, not at {value!r}.")
+        wanted = "date" if column.dates else "number"
+        raise ValueError(
+            f"Column {name!r} holds {wanted}s, so split it at a {wanted}, not {value!r}."
+        )
     return position, Interval(at_most=float(value))

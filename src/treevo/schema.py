@@ -1,10 +1,9 @@
 """A table's columns and categories, and its encoding as one array of floats."""
 
-import warnings
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date, time, timedelta
+from datetime import time, timedelta
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -13,23 +12,52 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from treevo import dates
+from treevo.dates import Unit
+from treevo.messages import some, warn
+
 Label = str | int | float | bool
 Matrix = NDArray[np.float64]
 
 UNSEEN = -1  # the code of a category that the schema does not list
 MANY_NUMBERS = 20  # more than this among a column's categories suggests a misread column
+COMMON = 5  # a category with this many rows seldom falls wholly into one test fold
 
 
 @dataclass(frozen=True)
 class Column:
-    """A numeric column, or a nominal one if it has categories."""
+    """Numbers, unless it has categories, grades or dates.
+
+    Grades are categories in order. They and dates are encoded as whole numbers, so a learner need
+    only ask whether a column is nominal.
+    """
 
     name: str
     categories: tuple[Label, ...] | None = None
+    grades: tuple[Label, ...] | None = None
+    dates: Unit | None = None
 
     @property
     def nominal(self) -> bool:
         return self.categories is not None
+
+    @property
+    def numeric(self) -> bool:
+        return self.values is None and self.dates is None
+
+    @property
+    def values(self) -> tuple[Label, ...] | None:
+        """Its categories or its grades."""
+        return self.grades if self.categories is None else self.categories
+
+    def encode(self, cells: pd.Series) -> Matrix:
+        if self.categories is not None:
+            return _encode_nominal(self.name, self.categories, cells)
+        if self.grades is not None:
+            return _encode_grades(self.name, self.grades, cells)
+        if self.dates is not None:
+            return dates.encode(self.name, cells, self.dates)
+        return _encode_numeric(self.name, cells)
 
 
 @dataclass(frozen=True)
@@ -44,43 +72,44 @@ class Schema:
         frame = as_frame(X)
         named = has_names(X)
         names = _names(frame) if named else [f"x{i}" for i in range(frame.shape[1])]
-        columns = (
-            Column(name, _categories(name, cells))
-            for name, (_, cells) in zip(names, frame.items(), strict=True)
-        )
+        columns = (_column(n, cells) for n, (_, cells) in zip(names, frame.items(), strict=True))
         return cls(tuple(columns), named)
 
-    def encode(self, X: Any) -> Matrix:
+    def encode(self, X: Any, needed: Collection[int] | None = None) -> Matrix:
         """Numbers stay, a category becomes its position or UNSEEN, and an empty cell NaN.
 
-        The matrix is column-major, since learners read it a column at a time.
+        Only the `needed` columns, by default all, must be in X and mean anything in the matrix.
+        That is column-major, since learners read it a column at a time.
         """
         frame = as_frame(X)
-        positions = self._positions(frame, by_name=self.named and has_names(X))
-        matrix = np.empty((len(frame), len(self.columns)), order="F")
-        numeric = not any(column.nominal for column in self.columns)
+        wanted = range(len(self.columns)) if needed is None else sorted(needed)
+        positions = self._positions(frame, wanted, by_name=self.named and has_names(X))
+        matrix = np.zeros((len(frame), len(self.columns)), order="F")
+        numeric = all(column.numeric for column in self.columns)
         if numeric and type(X) is np.ndarray and X.dtype == float:
             # In blocks that fit the cache: taking a column at a time reads all rows for each.
             for start in range(0, len(X), 1024):
                 matrix[start : start + 1024] = X[start : start + 1024]
             return matrix
-        for index, (column, position) in enumerate(zip(self.columns, positions, strict=True)):
-            encode = _encode_nominal if column.nominal else _encode_numeric
-            matrix[:, index] = encode(column, frame.iloc[:, position])
+        for index, position in zip(wanted, positions, strict=True):
+            matrix[:, index] = self.columns[index].encode(frame.iloc[:, position])
         return matrix
 
-    def _positions(self, frame: pd.DataFrame, by_name: bool) -> list[int]:
+    def _positions(
+        self, frame: pd.DataFrame, wanted: Sequence[int], by_name: bool
+    ) -> Sequence[int]:
         if not by_name:
             if frame.shape[1] != len(self.columns):
                 raise ValueError(
                     f"X has {frame.shape[1]} features, but the tree is expecting "
                     f"{len(self.columns)} features as input."
                 )
-            return list(range(len(self.columns)))
+            return wanted
         found = {name: position for position, name in enumerate(_names(frame))}
-        if absent := [column.name for column in self.columns if column.name not in found]:
+        names = [self.columns[index].name for index in wanted]
+        if absent := [name for name in names if name not in found]:
             raise ValueError(f"X lacks these columns of the training table: {absent[:10]}.")
-        return [found[column.name] for column in self.columns]
+        return [found[name] for name in names]
 
 
 def has_names(X: Any) -> bool:
@@ -91,9 +120,11 @@ def as_frame(X: Any) -> pd.DataFrame:
     """Any two-dimensional input as a DataFrame, without turning its numbers into text."""
     if isinstance(X, pd.DataFrame):
         return X
-    if has_names(X):  # a Polars or Arrow table, whose names an array would lose
-        names = getattr(X, "column_names", X.columns)
-        return pd.DataFrame({name: np.asarray(X[name]) for name in names})
+    if has_names(X):
+        if _is_arrow(X):
+            return X.to_pandas()
+        # Polars' own conversion needs Arrow, and an array would lose the names.
+        return pd.DataFrame({name: np.asarray(X[name]) for name in X.columns})
     if hasattr(X, "tocsr"):
         raise TypeError("Sparse data is not supported. Use X.toarray().")
     array = as_array(X)
@@ -107,7 +138,7 @@ def as_frame(X: Any) -> pd.DataFrame:
 
 def as_array(values: Any) -> NDArray[Any]:
     """Like np.asarray, but numbers beside text stay numbers, and masked cells become empty."""
-    array = np.asarray(values)
+    array = np.asarray(values.to_pandas() if _is_arrow(values) else values)
     if array.dtype.kind in "US" and not isinstance(values, np.ndarray):
         return np.asarray(values, dtype=object)
     if np.ma.is_masked(values):
@@ -134,23 +165,32 @@ def _names(frame: pd.DataFrame) -> list[str]:
     return names
 
 
-def _categories(name: str, cells: pd.Series) -> tuple[Label, ...] | None:
+def _is_arrow(values: Any) -> bool:
+    return type(values).__module__.startswith("pyarrow") and hasattr(values, "to_pandas")
+
+
+def _column(name: str, cells: pd.Series) -> Column:
     if isinstance(cells.dtype, pd.CategoricalDtype):
-        return tuple(plain_label(value) for value in cells.cat.categories)
-    if cells.dtype.kind in "iuf":
-        return None
-    if cells.dtype.kind == "c":
+        declared = tuple(plain_label(value) for value in cells.cat.categories)
+        return Column(name, grades=declared) if cells.cat.ordered else Column(name, declared)
+    kind = cells.dtype.kind
+    if kind in "iuf":
+        return Column(name)
+    if kind == "c":
         raise ValueError(f"Complex data not supported, in column {name!r}.")
-    values = [] if cells.dtype.kind in "mM" else _factorize(name, cells)[1]
-    times = date | time | timedelta | pd.Period | np.datetime64 | np.timedelta64
-    if cells.dtype.kind in "mM" or any(isinstance(value, times) for value in values):
-        raise ValueError(f"Column {name!r} holds dates or durations. Convert it to numbers.")
+    values = [] if kind in "mM" else _factorize(name, cells)[1]
+    if kind == "M" or any(isinstance(value, dates.TYPES) for value in values):
+        return Column(name, dates=dates.unit_of(name, cells))
+    if kind == "m" or any(isinstance(v, time | timedelta | np.timedelta64) for v in values):
+        raise ValueError(
+            f"Column {name!r} holds durations or times of day, not dates. Convert it to numbers."
+        )
     # With no values to go by it is nominal, so that whatever comes later is merely unseen.
     if values and all(isinstance(v, Real | Decimal) and not isinstance(v, bool) for v in values):
-        return None
+        return Column(name)
     categories = tuple(sorted({plain_label(value) for value in values}, key=label_order))
     _warn_of_numbers(name, categories)
-    return categories
+    return Column(name, categories)
 
 
 def _factorize(name: str, cells: pd.Series) -> tuple[NDArray[np.intp], list[Any]]:
@@ -169,55 +209,101 @@ def _meaning(label: Label) -> float | str:
     try:
         return float(str(label))
     except ValueError:
-        return str(label).lower()
+        return str(label).strip().lower()
 
 
 def _warn_of_numbers(name: str, categories: tuple[Label, ...]) -> None:
     words = [label for label in categories if isinstance(_meaning(label), str)]
     if len(categories) - len(words) > max(MANY_NUMBERS, 5 * len(words)):
         cause = f"holds {words[0]!r} among its numbers" if words else "holds numbers as text"
-        warnings.warn(
+        warn(
             f"Column {name!r} {cause}, so it is taken as {len(categories)} categories. Convert it "
-            'with pd.to_numeric, or confirm the categories with astype("category").',
-            stacklevel=2,
+            'with pd.to_numeric, or confirm the categories with astype("category").'
         )
 
 
-def _encode_nominal(column: Column, cells: pd.Series) -> Matrix:
-    code_of = {category: code for code, category in enumerate(column.categories or ())}
-    positions, values = _factorize(column.name, cells)
+def _encode_nominal(name: str, categories: tuple[Label, ...], cells: pd.Series) -> Matrix:
+    code_of = {category: code for code, category in enumerate(categories)}
+    codes, unseen = _look_up(name, code_of, cells, UNSEEN)
+    if unseen:
+        # A few rare categories are new in any test fold, and are no news.
+        respelt = not set(map(_meaning, categories)).isdisjoint(map(_meaning, unseen))
+        if respelt or max(unseen.values()) >= COMMON or unseen.total() > cells.count() / 2:
+            _warn_of_unseen(name, categories, unseen, len(cells), "They fail every test")
+    return codes
+
+
+def _encode_grades(name: str, grades: tuple[Label, ...], cells: pd.Series) -> Matrix:
+    code_of = {grade: code for code, grade in enumerate(grades)}
+    if isinstance(cells.dtype, pd.CategoricalDtype) and cells.cat.ordered:
+        code_of |= _new_grades(code_of, [plain_label(grade) for grade in cells.cat.categories])
+    codes, unseen = _look_up(name, code_of, cells, np.nan)
+    if unseen:
+        _warn_of_unseen(name, grades, unseen, len(cells), "They count as empty cells")
+    return codes
+
+
+def _new_grades(code_of: dict[Label, int], order: list[Label]) -> dict[Label, int]:
+    """If a longer order agrees with the known one, a new grade goes with the next known grade."""
+    known = [code_of[grade] for grade in order if grade in code_of]
+    if not known or known != sorted(known):
+        return {}
+    placed, following = {}, known[-1] + 1
+    for grade in reversed(order):
+        placed[grade] = following = code_of.get(grade, following)
+    return placed
+
+
+def _look_up(
+    name: str, code_of: dict[Label, int], cells: pd.Series, default: float
+) -> tuple[Matrix, Counter[Label]]:
+    """Each cell's code, and the number of cells for each value that has none."""
+    positions, values = _factorize(name, cells)
     labels = [plain_label(value) for value in values]
-    if unseen := [label for label in labels if label not in code_of]:
-        _refuse_retyped(column, unseen)
-    codes = [code_of.get(label, UNSEEN) for label in labels]
-    return np.array([*codes, np.nan])[positions]
+    unseen: Counter[Label] = Counter()
+    if absent := [at for at, label in enumerate(labels) if label not in code_of]:
+        counts = np.bincount(positions + 1)[1:].tolist()
+        unseen.update({labels[at]: counts[at] for at in absent})
+        refuse_retyped(f"Column {name!r}", code_of, unseen)
+    codes = [code_of.get(label, default) for label in labels]
+    return np.array([*codes, np.nan])[positions], unseen
 
 
-def _refuse_retyped(column: Column, unseen: Iterable[Label]) -> None:
+def _warn_of_unseen(
+    name: str, known: Sequence[Label], unseen: Counter[Label], rows: int, outcome: str
+) -> None:
+    commonest = [label for label, _ in unseen.most_common()]
+    warn(
+        f"In column {name!r}, {unseen.total():,} of {rows:,} rows have a value unseen in training: "
+        f"{some(commonest)}. {outcome}. Training had {some(known) or 'only empty cells'}."
+    )
+
+
+def refuse_retyped(holder: str, known: Iterable[Label], unseen: Iterable[Label]) -> None:
     """1 for "1" is a table read in another way, not a new category."""
-    known = {(_meaning(label), isinstance(label, str)): label for label in column.categories or ()}
+    twins = {(_meaning(label), isinstance(label, str)): label for label in known}
     for label in unseen:
-        if (twin := known.get((_meaning(label), not isinstance(label, str)))) is not None:
+        if (twin := twins.get((_meaning(label), not isinstance(label, str)))) is not None:
             raise ValueError(
-                f"Column {column.name!r} holds {label!r}, but training had {twin!r}. "
+                f"{holder} holds {label!r}, but training had {twin!r}. "
                 "Give the column the type that it had in training."
             )
 
 
-def _encode_numeric(column: Column, cells: pd.Series) -> Matrix:
+def _encode_numeric(name: str, cells: pd.Series) -> Matrix:
     try:
         if cells.dtype.kind in "cmM":
             raise TypeError(f"it has type {cells.dtype}")
         numbers = cells.to_numpy(dtype=np.float64, na_value=np.nan)
     except (TypeError, ValueError, OverflowError) as error:
         kind = TypeError if isinstance(error, TypeError) else ValueError
-        raise kind(f"Column {column.name!r} must hold numbers, but: {error}") from None
+        raise kind(f"Column {name!r} must hold numbers, but: {error}") from None
     may_round = cells.dtype != np.float64 and (
         cells.dtype == np.longdouble or (np.abs(numbers) >= 2.0**53).any()
     )
     if may_round and pd.Series(numbers).nunique() < cells.nunique():
         raise ValueError(
-            f"Column {column.name!r} has numbers too long for a 64-bit float to tell apart. "
+            f"Column {name!r} has numbers too long for a 64-bit float to tell apart. "
             "Subtract a constant from it, or make it categorical."
         )
     return numbers

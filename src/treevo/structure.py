@@ -6,11 +6,12 @@ Every walk is a loop, since the 2013 paper's trees get very deep.
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from treevo.messages import count
 from treevo.nodes import Leaf, Node, Split
 from treevo.schema import Label, Matrix, Schema
 
@@ -89,6 +90,29 @@ def stored_nodes(tree: Structure) -> tuple[Node, ...]:
     return tree._nodes
 
 
+def check_size(tree: Structure, max_leaves: int, purpose: str, remedy: str = "") -> None:
+    if tree.n_leaves > max_leaves:
+        raise ValueError(
+            f"This tree has {count(tree.n_leaves)} leaves, too many to {purpose}: the limit is "
+            f"{count(max_leaves)}.{remedy}"
+        )
+
+
+def class_array(tree: Structure) -> NDArray[Any]:
+    """The classes, of which NumPy would turn a mix into text."""
+    mixed = len({type(label) for label in tree.classes}) > 1
+    return np.array(tree.classes, dtype=object if mixed else None)
+
+
+def tested_columns(tree: Structure) -> set[int]:
+    return {node.column for node in tree._nodes if isinstance(node, Split) and node.branches}
+
+
+def encode(tree: Structure, X: Any) -> Matrix:
+    """Rows ready for this tree. The columns that it never tests are not read."""
+    return tree.schema.encode(X, tested_columns(tree))
+
+
 def fold(
     tree: Structure,
     at_leaf: Callable[[Leaf], Result],
@@ -141,6 +165,62 @@ def predicted_labels(tree: Structure, matrix: Matrix) -> NDArray[np.intp]:
         if isinstance(node, Leaf):
             labels[rows] = node.label
     return labels
+
+
+def predicted_probabilities(tree: Structure, matrix: Matrix) -> Matrix:
+    """For each encoded row, the chance of each class."""
+    known = leaf_probabilities(tree)
+    if len(known) < sum(isinstance(node, Leaf) for node in tree._nodes):
+        raise ValueError(
+            "This tree has no probabilities, since its leaves hold no counts of training rows."
+        )
+    chances = np.empty((len(matrix), len(tree.classes)))
+    for node, rows in route(tree, matrix):
+        if isinstance(node, Leaf):
+            chances[rows] = known[id(node)]
+    return chances
+
+
+def leaf_probabilities(tree: Structure) -> dict[int, tuple[float, ...]]:
+    """By `id` of each leaf that has them. One that no training row reached has the whole tree's."""
+    leaves = [node for node in tree._nodes if isinstance(node, Leaf)]
+    overall = overall_shares(tree) if any(leaf.rows == 0 for leaf in leaves) else None
+    return {
+        id(leaf): chances
+        for leaf in leaves
+        if (chances := leaf.probabilities or leaf.shares or (overall if leaf.rows == 0 else None))
+    }
+
+
+def overall_shares(tree: Structure) -> tuple[float, ...] | None:
+    """Each class's share of all the training rows, if the leaves know them."""
+    leaves = (node for node in tree._nodes if isinstance(node, Leaf))
+    counts = [np.multiply(leaf.shares, leaf.rows) for leaf in leaves if leaf.rows and leaf.shares]
+    return tuple((np.sum(counts, axis=0) / np.sum(counts)).tolist()) if counts else None
+
+
+def leaf_ids(tree: Structure, matrix: Matrix) -> NDArray[np.int64]:
+    """For each encoded row, how many leaves of the expanded tree are written before its own."""
+    check_size(tree, np.iinfo(np.int64).max, "number")
+    sizes = subtree_sums(tree, lambda _: 1)
+    ids = np.zeros(len(matrix), np.int64)
+    for node, rows in route(tree, matrix):
+        if isinstance(node, Split):
+            for test, child in node.branches:
+                rows = rows[~test.passes(matrix[rows, node.column])]
+                ids[rows] += sizes[id(child)]
+    return ids
+
+
+def subtree_sums(tree: Structure, at_leaf: Callable[[Leaf], int]) -> dict[int, int]:
+    """By `id` of each node, the sum over the leaves below it."""
+    sums: dict[int, int] = {}
+    for node in tree._nodes:
+        if isinstance(node, Leaf):
+            sums[id(node)] = at_leaf(node)
+        else:
+            sums[id(node)] = sum(sums[id(child)] for child in node.children)
+    return sums
 
 
 def with_counts(tree: AnyTree, matrix: Matrix, labels: NDArray[np.intp]) -> AnyTree:

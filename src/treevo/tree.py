@@ -8,11 +8,20 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from treevo.export.dot import to_dot
+from treevo.export.rules import rules
 from treevo.export.saving import from_json, to_json
+from treevo.export.sql import to_sql
 from treevo.export.text import to_text
 from treevo.nodes import Interval, Leaf, Node, OneOf, Split, Test, condition
-from treevo.schema import Schema, as_array, label_order, plain_label
-from treevo.structure import Structure, predicted_labels
+from treevo.schema import Matrix, Schema, as_array, label_order, plain_label
+from treevo.structure import (
+    Structure,
+    class_array,
+    encode,
+    leaf_ids,
+    predicted_labels,
+    predicted_probabilities,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,6 +29,7 @@ if TYPE_CHECKING:
 __all__ = ["Interval", "Leaf", "Node", "OneOf", "Split", "Test", "Tree"]
 
 DRAWN_NODES = 127
+WRITTEN_LEAVES = 10_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,7 +47,7 @@ class Tree(Structure):
 
     @staticmethod
     def split(column: str, value: Any, yes: "Tree", no: "Tree") -> "Tree":
-        """`yes` where the column is this category, or at most this number, and otherwise `no`."""
+        """`yes` where the column is this category, or at most this value, and otherwise `no`."""
         for side in (yes, no):
             if not isinstance(side, Tree):
                 raise TypeError(
@@ -52,23 +62,43 @@ class Tree(Structure):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each row. A DataFrame's columns are matched by name."""
-        mixed = len({type(label) for label in self.classes}) > 1
-        classes = np.array(self.classes, dtype=object if mixed else None)
-        return classes[predicted_labels(self, self.schema.encode(X))]
+        return class_array(self)[predicted_labels(self, encode(self, X))]
+
+    def predict_proba(self, X: Any) -> Matrix:
+        """Each row's chance of each of `classes`: its leaf's estimate, or else its class shares."""
+        return predicted_probabilities(self, encode(self, X))
+
+    def apply(self, X: Any) -> NDArray[np.int64]:
+        """The id of each row's leaf. Leaves count from 0 in the order in which they are written."""
+        return leaf_ids(self, encode(self, X))
+
+    def rules(self, max_leaves: int = WRITTEN_LEAVES) -> pd.DataFrame:
+        """A row for each leaf, indexed by its id: its whole condition, class and training rows."""
+        return rules(self, max_leaves)
+
+    def to_sql(self, max_leaves: int = WRITTEN_LEAVES) -> str:
+        """One CASE expression that gives the class. A tree of more leaves is refused."""
+        return to_sql(self, max_leaves)
 
     def to_text(self, max_nodes: int = 1000) -> str:
         """The tree as exact rules. A tree of more than `max_nodes` is cut off, and says so."""
         return to_text(self, max_nodes)
 
-    def to_dot(self, max_nodes: int = 1000) -> str:
+    def to_dot(self, max_nodes: int = 1000, *, share_of: Any = None) -> str:
         """The tree in Graphviz's DOT language, cut off like the text."""
-        return to_dot(self, max_nodes)
+        return to_dot(self, max_nodes, share_of)
 
-    def plot(self, ax: "Axes | None" = None, max_nodes: int = DRAWN_NODES) -> "Axes":
-        """Draw the tree, scaled to fit `ax` or in a new figure of the size it needs."""
+    def plot(
+        self, ax: "Axes | None" = None, max_nodes: int = DRAWN_NODES, *, share_of: Any = None
+    ) -> "Axes":
+        """Draw the tree, scaled to fit `ax` or in a new figure of the size it needs.
+
+        Every leaf shows the share of the class `share_of`. By default that is the rarer of two
+        classes, and with more each leaf shows the share of its own.
+        """
         from treevo.export.drawing import plot  # loads matplotlib
 
-        return plot(self, ax, max_nodes)
+        return plot(self, ax, max_nodes, share_of)
 
     def to_json(self) -> str:
         """The whole tree, in a form that every later release can load."""

@@ -31,6 +31,8 @@ MAY_FAIL = {
     "ParetoTreeClassifier": {"check_sample_weight_equivalence_on_dense_data": WEIGHT_IS_NO_COPY}
 }
 
+pytestmark = pytest.mark.filterwarnings("ignore::treevo.messages.DataWarning")
+
 
 @pytest.fixture(params=QUICK)
 def make(request):
@@ -62,7 +64,8 @@ def assert_every_route_agrees(model, X):
         assert other.predict(X).tolist() == expected
     text = tree.to_text(max_nodes=10**5)
     rows = X.rename(columns=str).astype(object).to_dict("records")
-    assert [follow(text, row) for row in rows] == [str(label) for label in expected]
+    orders = {column.name: column.grades for column in tree.schema.columns if column.grades}
+    assert [follow(text, row, orders) for row in rows] == [str(label) for label in expected]
 
 
 @pytest.mark.parametrize("holes", [False, True], ids=["complete", "holes"])
@@ -108,7 +111,7 @@ def test_columns_are_matched_by_name_or_refused(make, names):
         assert predictor.predict(X.iloc[:, ::-1]).tolist() == y
         assert predictor.predict(X.iloc[:, ::-1].assign(extra="x")).tolist() == y
         with pytest.raises(ValueError, match="lacks these columns"):
-            predictor.predict(X.iloc[:, :1].assign(extra=0))
+            predictor.predict(X.iloc[:, :0].assign(extra=0))
         with pytest.raises(ValueError, match="expecting 2 features"):
             predictor.predict(np.zeros((1, 3)))
 
@@ -152,6 +155,38 @@ def test_labels_come_back_as_given(make, y):
     model = make().fit(X, y)
     for predictor in (model, Tree.from_json(model.tree_.to_json())):
         assert repr(predictor.predict(X).tolist()) == repr(given)
+    assert model.score(X, y) == 1
+
+
+@pytest.mark.parametrize("y", [["one", 1], list(pd.cut([1, 2], 2)), pd.cut([1, 2], 2)], ids=str)
+def test_score_takes_the_labels_that_fit_takes(make, y):
+    X, y = pd.DataFrame({"x": [0, 1] * 10}), pd.Series(y).take([0, 1] * 10)
+    model = make().fit(X, y)
+    assert model.score(X[:2], y.iloc[[0, 0]], sample_weight=[3, 1]) == 0.75
+    assert model.score(X[:2], ["other", "other"]) == 0
+    with pytest.raises(ValueError, match="type that it had in training"):
+        make().fit(X, X["x"]).score(X, X["x"].astype(str))
+
+
+def test_a_grade_that_training_lacks_falls_on_its_side(make):
+    def table(grades, order):
+        return pd.DataFrame({"grade": pd.Categorical(list(grades), list(order), ordered=True)})
+
+    y = [grade in "HI" for grade in "ABGHI" * 12]
+    for order in ("ABCDEFGHIJ", "ABGHI"):
+        model = make().fit(table("ABGHI" * 12, order), y)
+        assert model.predict(table("CGHJ", "ABCDEFGHIJ")).tolist() == [False, False, True, True]
+        assert_every_route_agrees(model, table("ABGHI", order))
+
+
+@pytest.mark.parametrize("step", ["9D", "7h"])
+def test_dates_are_split_at_a_date(make, step):
+    X = pd.DataFrame({"joined": pd.date_range("2024-02-27", periods=4, freq=step).repeat(10)})
+    y = [False] * 20 + [True] * 20
+    model = make().fit(X, y)
+    assert model.score(X, y) == 1
+    assert re.match(r"if joined (<=|>) '?2024-0[23]-\d\d", model.tree_.to_text())
+    assert_every_route_agrees(model, X + pd.Timedelta(hours=5))
 
 
 USELESS = {

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+from treevo.messages import DataWarning
 from treevo.schema import UNSEEN, Schema
 
 NAN = np.nan
@@ -44,7 +45,7 @@ def test_numbers_of_any_type_stay_numbers(X):
         (table([7, None, 5], "category"), (5, 7)),
         (table(["a", pd.NaT, 5]), (5, "a")),
         (table(["None", NAN, "NA"]), ("NA", "None")),
-        (table(pd.cut([2, NAN, 1], [0, 1, 2])), ("(0, 1]", "(1, 2]")),
+        (table(pd.cut([2, NAN, 1], [0, 1, 2]).as_unordered()), ("(0, 1]", "(1, 2]")),
         ([["b"], [NAN], ["a"]], ("a", "b")),
     ],
 )
@@ -67,7 +68,8 @@ def test_categories_are_matched_by_value_not_by_code():
 @pytest.mark.parametrize("dtype", ["O", "string", "category"])
 def test_a_text_column_that_was_all_empty_accepts_text_later(dtype):
     schema = Schema.of(table([None, None], dtype))
-    assert_array_equal(schema.encode(table(["a", None]))[:, 0], [UNSEEN, NAN])
+    with pytest.warns(DataWarning, match="only empty cells"):
+        assert_array_equal(schema.encode(table(["a", None]))[:, 0], [UNSEEN, NAN])
 
 
 @pytest.mark.parametrize(
@@ -91,11 +93,9 @@ def test_a_category_of_another_type_is_refused_not_taken_for_unseen(trained, giv
 @pytest.mark.parametrize(
     ("cells", "reason"),
     [
-        (pd.to_datetime(["2020-01-01"]), "dates"),
-        (pd.to_datetime(["2020-01-01"], utc=True), "dates"),
-        (pd.to_timedelta([1], "s"), "dates"),
-        (pd.period_range("2020", periods=2), "dates"),
-        ([datetime.date(2020, 1, 1)], "dates"),
+        (pd.to_timedelta([1], "s"), "durations"),
+        ([datetime.time(8, 30)], "times of day"),
+        ([datetime.date(2020, 1, 1), "soon"], "must hold dates.*'soon'"),
         ([1j], "Complex"),
         ([[1], [2]], "must be a string"),
         ([2**60, 2**60 + 1], "tell apart"),
@@ -133,3 +133,67 @@ def test_another_librarys_table_is_matched_by_name():
 
     schema = Schema.of(Table(a=[1.0], b=[2.0]))
     assert schema.encode(Table(b=[2.0], a=[1.0])).tolist() == [[1, 2]]
+
+
+def graded(cells, order):
+    return table(pd.Categorical(list(cells), list(order), ordered=True))
+
+
+def test_grades_are_encoded_by_their_order_in_training():
+    schema = Schema.of(graded("ca", "cba"))
+    assert not schema.columns[0].nominal
+    for later in (table(list("abc")), graded("abc", "abc")):
+        assert schema.encode(later)[:, 0].tolist() == [2, 1, 0]
+
+
+def test_a_new_grade_is_placed_by_a_longer_order_or_else_is_empty():
+    schema = Schema.of(graded("BD", "BD"))
+    assert schema.encode(graded("ABCDE", "ABCDE"))[:, 0].tolist() == [0, 0, 1, 1, 2]
+    for later in (table(list("BC")), graded("BC", "DCB")):
+        with pytest.warns(DataWarning, match="1 of 2 rows.*'C'.*as empty"):
+            assert_array_equal(schema.encode(later)[:, 0], [0, NAN])
+
+
+DAYS = pd.to_datetime(["1969-12-31", None, "1970-01-03"])
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [DAYS, DAYS.as_unit("s"), DAYS.tz_localize("UTC"), DAYS.date, DAYS.to_period("D")],
+    ids=["timestamps", "seconds", "zoned", "dates", "periods"],
+)
+def test_dates_of_any_type_become_days(cells):
+    schema = Schema.of(table(cells))
+    evenings = DAYS + pd.Timedelta(hours=23)
+    for later in (cells, evenings, DAYS.strftime("%F"), pd.Categorical(DAYS.strftime("%F"))):
+        assert_array_equal(schema.encode(table(later))[:, 0], [-1, NAN, 2])
+
+
+def test_times_of_day_are_kept_to_the_second_in_any_zone():
+    moments = pd.to_datetime(["1970-01-01 00:01:30.7"], utc=True)
+    schema = Schema.of(table(moments))
+    assert schema.encode(table(moments.tz_convert("Asia/Tokyo"))).tolist() == [[90]]
+
+
+@pytest.mark.parametrize("cell", ["01/02/2024", 19_000, 2024, "2024", 1.5, True, "now"])
+def test_a_date_is_never_guessed(cell):
+    with pytest.raises(ValueError, match="'a' must hold dates"):
+        Schema.of(table(DAYS)).encode(table([cell]))
+
+
+def test_an_arrow_table_reads_as_the_frame_that_it_came_from():
+    arrow = pytest.importorskip("pyarrow")
+    columns = {"soil": ["clay", "sand", None], "code": [7, None, 5]}
+    X = pd.DataFrame(columns, index=[4, 9, 2]).astype({"code": "Int64"}).astype("category")
+    given = arrow.Table.from_pandas(X)
+    assert Schema.of(given) == Schema.of(X)
+    assert_array_equal(Schema.of(X).encode(given), [[0, 1], [1, NAN], [NAN, 0]])
+
+
+def test_a_polars_table_needs_no_arrow(monkeypatch):
+    polars = pytest.importorskip("polars")
+    for needs_arrow in ("to_pandas", "to_arrow"):
+        monkeypatch.delattr(polars.DataFrame, needs_arrow)
+    day = datetime.date(1970, 1, 3)
+    X = polars.DataFrame({"soil": ["sand", None], "size": [None, 2], "day": [day, None]})
+    assert_array_equal(Schema.of(X).encode(X), [[0, NAN, 2], [NAN, 2, NAN]])

@@ -5,16 +5,10 @@ from dataclasses import FrozenInstanceError, replace
 import numpy as np
 import pandas as pd
 import pytest
-from core.examples import everything, random_tree, tower
+from core.examples import everything, random_tree, tower, unshared
 
 from treevo.structure import with_counts
 from treevo.tree import Interval, Leaf, Split, Tree
-
-
-def unshared(node):
-    if isinstance(node, Leaf):
-        return replace(node)
-    return node.with_children([unshared(child) for child in node.children])
 
 
 def test_sizes_count_the_expanded_tree_without_expanding_it():

@@ -7,13 +7,15 @@ from xml.etree import ElementTree
 
 import matplotlib.pyplot as plt
 import pytest
-from core.examples import AWKWARD, everything, random_tree, tower
+from core.examples import AWKWARD, everything, random_tree, tower, weighted_tree
 from twins.printed_rules import follow
 
 from treevo.export.front import plot_front
-from treevo.export.outline import count
+from treevo.messages import count
 from treevo.schema import Column, Schema
-from treevo.tree import Leaf, OneOf, Split, Tree
+from treevo.tree import Interval, Leaf, OneOf, Split, Tree
+
+pytestmark = pytest.mark.filterwarnings("ignore::treevo.messages.DataWarning")
 
 
 @pytest.fixture(autouse=True)
@@ -67,9 +69,10 @@ def test_text_reads_as_rules():
 
 @pytest.mark.parametrize("seed", range(40))
 def test_following_the_text_by_hand_gives_the_prediction(seed):
-    tree, X = random_tree(seed, leaves=1 + seed % 15)
-    text = tree.to_text()
-    assert [follow(text, row) for row in X.to_dict("records")] == tree.predict(X).tolist()
+    tree, X = random_tree(seed, leaves=1 + seed % 15, ordered=seed % 2)
+    orders = {column.name: column.grades for column in tree.schema.columns if column.grades}
+    followed = [follow(tree.to_text(), row, orders) for row in X.to_dict("records")]
+    assert followed == tree.predict(X).tolist()
 
 
 def test_a_number_and_its_text_are_told_apart():
@@ -135,6 +138,34 @@ def test_no_text_overlaps_in_given_axes_even_after_they_shrink():
 
 def test_drawn_leaves_show_rows_and_shares():
     assert "10 rows · 75%" in drawn_text(everything().plot())
+
+
+def test_inner_nodes_show_their_rows_and_two_classes_the_share_of_one():
+    tree = weighted_tree()
+    for shown in (drawn_text(tree.plot()), tree.to_dot()):
+        assert all(part in shown for part in ("300 rows", "· bad: 11%", "· bad: 1%"))
+    assert "· good: 89%" in drawn_text(tree.plot(share_of="good"))
+    with pytest.raises(ValueError, match="one of 'bad', 'good'"):
+        tree.to_dot(share_of="fair")
+
+
+@pytest.mark.parametrize(
+    ("column", "test", "edges"),
+    [
+        (Column("x"), Interval(at_most=2.5), ["≤ 2.5", "> 2.5"]),
+        (Column("x"), Interval(1, 2, empty=True), ["> 1 and ≤ 2 or empty", "≤ 1 or > 2"]),
+        (Column("x"), Interval(), ["is not empty", "is empty"]),
+        (Column("x", tuple("abc")), OneOf((0,)), ["= a", "in {b, c}"]),
+        (Column("x", tuple("abcdef")), OneOf((0,)), ["= a", "≠ a"]),
+        (Column("x", tuple("abcdef")), OneOf((0, 1)), ["in {a, b}", "not in {a, b}"]),
+        (Column("x", grades=("low", "high")), Interval(at_most=0.5), ["≤ low", "> low"]),
+        (Column("x", dates="day"), Interval(above=1.5), ["> 1970-01-02", "≤ 1970-01-02"]),
+    ],
+)
+def test_both_branches_state_their_condition(column, test, edges):
+    tree = Tree(Split(0, ((test, Leaf(0)),), Leaf(1)), Schema((column,)), ("no", "yes"))
+    assert [text.get_text() for text in tree.plot().texts[:2]] == edges
+    assert all(f'label=" {edge}"' in tree.to_dot() for edge in edges)
 
 
 def test_the_front_marks_the_chosen_tree():

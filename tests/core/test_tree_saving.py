@@ -1,16 +1,22 @@
 import json
+import pickle
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from core.examples import everything, random_tree, tower
+from core.examples import everything_since, random_tree, tower
+from sklearn.base import clone
 
 from treevo import Tree
 from treevo.export import saving
 
 HERE = Path(__file__).parent
-SAVED = (HERE / "tree-v1.json").read_text()
+SAVED = (HERE / "tree-v2.json").read_text()
+# Each classifier as that release pickled it, with its classes and probabilities for X.
+RELEASED = pickle.loads((HERE / "classifiers-fe349f1.pickle").read_bytes())
+
+pytestmark = pytest.mark.filterwarnings("ignore::treevo.messages.DataWarning")
 
 
 @pytest.mark.parametrize("version", range(1, saving.VERSION + 1))
@@ -28,18 +34,33 @@ def test_a_saved_tree_of_each_version_opens_and_predicts(version):
             (3.0, "grün", None),
         ],
         columns=["size", "colour", "ok"],
-    )
+    ).assign(grade=None, day=None, moment=None)
     assert tree.predict(X).tolist() == ["maybe", "no", "no", "yes", "yes", "maybe", "no", "no"]
-    assert tree == everything()
+
+
+@pytest.mark.parametrize("name", ["gp", "semantic", "pareto", "weighted"])
+def test_a_classifier_pickled_by_the_first_release_predicts_the_same(name):
+    pickled, classes, probabilities = RELEASED[name]
+    model, X = pickle.loads(pickled), pd.DataFrame(RELEASED["X"])
+    assert model.predict(X).tolist() == model.tree_.predict(X).tolist() == classes
+    assert probabilities is None or model.predict_proba(X).tolist() == probabilities
+    assert clone(model).get_params() == model.get_params()
+    assert ("weighted" in model.tree_.to_text()) == (name == "weighted")
+
+
+def test_a_parameter_that_a_pickle_lacks_takes_its_default():
+    model = pickle.loads(RELEASED["gp"][0])
+    del model.elite_size
+    assert pickle.loads(pickle.dumps(model)).elite_size == type(model)().elite_size
 
 
 def test_what_is_written_changes_only_with_the_version():
-    assert everything().to_json() == (HERE / f"tree-v{saving.VERSION}.json").read_text()
+    assert everything_since().to_json() == (HERE / f"tree-v{saving.VERSION}.json").read_text()
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_a_tree_survives_strict_json(seed):
-    tree, X = random_tree(seed)
+    tree, X = random_tree(seed, ordered=seed % 2)
     text = tree.to_json()
     json.loads(text, parse_constant=pytest.fail)
     loaded = Tree.from_json(text)
@@ -57,19 +78,19 @@ def test_sharing_is_kept():
     "text", [SAVED.encode("utf-16"), "\ufeff" + SAVED, SAVED.replace("2.0", "2")]
 )
 def test_a_file_that_another_program_rewrote_still_opens(text):
-    assert Tree.from_json(text) == everything()
+    assert Tree.from_json(text) == everything_since()
 
 
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
-        ('"version": 1', '"version": 2, "more": 0', "version 2.*newer"),
-        ('"version": 1', '"version": true', "version must be"),
+        ('"version": 2', '"version": 3, "more": 0', "version 3.*newer"),
+        ('"version": 2', '"version": true', "version must be"),
         ("treevo-tree", "other", "not a saved tree"),
-        ('"else": 2', '"else": 3', "cycle"),
-        ('"else": 2', '"else": -1', "earlier node"),
+        ('"else": 3', '"else": 4', "cycle"),
+        ('"else": 3', '"else": -1', "earlier node"),
         ('"class": 1', '"class": 3', "position of a class"),
-        ('"column": 2', '"column": 3', "position of a column"),
+        ('"column": 2', '"column": 6', "position of a column"),
         ('"column": 2', '"column": 0', "unexpected key 'one_of'"),
         ("[0, 2]", "[0, 4]", "position of a category"),
         ('"above": 2.0', '"above": NaN', "not a finite number"),
@@ -79,10 +100,14 @@ def test_a_file_that_another_program_rewrote_still_opens(text):
         ('"above": 2.0', '"abov": 2.0', "unexpected key 'abov'"),
         ('"above": 2.0', '"above": 2.0, "above": 3.0', "repeats"),
         ('"rows": 10', '"rows": -1', "a count"),
+        ('"dates": "day"', '"dates": "week"', '"day" or "second"'),
+        ('"dates": "day"', '"dates": "day", "grades": []', "of one kind"),
+        ('"above": 0.5', '"above": 2.5', "among the grades"),
+        ("0.6", "0.7", "probabilities must be"),
         ("0.75", "0.5", "adding up to 1"),
         ('"maybe"', '"no"', "distinct"),
         ('"name": "ok"', '"name": "size"', "distinct"),
-        ('"nodes": [', '"nodes": [{"class": 0},', "cannot be reached"),
+        ("\n]\n}", ',{"class": 0}]}', "cannot be reached"),
         ('"maybe"', "[" * 100_000 + "]" * 100_000, "nested"),
         ('"maybe"', "[" * 50 + "]" * 50, "classes must be"),
     ],
@@ -119,7 +144,7 @@ def test_any_value_anywhere_is_refused_or_gives_a_working_tree():
                 refused += 1
             else:
                 assert Tree.from_json(tree.to_json()).to_text() == tree.to_text()
-                assert len(tree.predict([[None] * 3])) == 1
+                assert len(tree.predict([[None] * 6])) == 1
         holder[key] = original
     assert refused > 500
 

@@ -1,6 +1,9 @@
 """A Tree in Graphviz's DOT language."""
 
-from treevo.export.outline import FAINT, LINE, PAPER, RULE, Item, Outline, colour, rows, wrap
+from typing import Any
+
+from treevo.export.outline import FAINT, LINE, PAPER, RULE, Item, Outline, colour
+from treevo.export.words import wrap
 from treevo.nodes import Leaf
 from treevo.structure import Structure
 
@@ -8,8 +11,8 @@ from treevo.structure import Structure
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
 
-def to_dot(tree: Structure, max_nodes: int) -> str:
-    outline = Outline(tree, max_nodes)
+def to_dot(tree: Structure, max_nodes: int, share_of: Any) -> str:
+    outline = Outline(tree, max_nodes, share_of)
     number = {item: position for position, item in enumerate(outline.items)}
     notes = [RULE if len(number) > 1 else "", outline.cut_note()]
     lines = [
@@ -28,10 +31,9 @@ def to_dot(tree: Structure, max_nodes: int) -> str:
 
 
 def _box(outline: Outline, item: Item) -> str:
-    title, leaf = outline.title(item), item.node
+    label, leaf = _label(outline.title(item), *outline.details(item)), item.node
     if not isinstance(leaf, Leaf):
-        return f"label={_label(title)}" + (', style="rounded,dashed"' if item.cut else "")
-    label = _label(title, rows(leaf), *outline.shares(leaf))
+        return f"label={label}" + (', style="rounded,dashed"' if item.cut else "")
     return f'label={label}, color="{colour(leaf.label)}", fillcolor="{colour(leaf.label, 0.25)}"'
 
 

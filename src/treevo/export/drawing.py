@@ -61,36 +61,38 @@ class Fit(Artist):
             shape.set_linewidth(width * scale)
 
 
-def plot(tree: Structure, ax: Axes | None, max_nodes: int) -> Axes:
+def plot(tree: Structure, ax: Axes | None, max_nodes: int, share_of: Any) -> Axes:
+    outline = Outline(tree, max_nodes, share_of)
     if ax is None:
-        return _on_own_figure(tree, max_nodes, plt.figure)
-    _paint(_fitting_plan(tree, max_nodes, _room(ax), _room(ax), with_rule=False), ax)
+        return _on_own_figure(outline, plt.figure)
+    _paint(_fitting_plan(outline, _room(ax), _room(ax), with_rule=False), ax)
     return ax
 
 
 def to_png(tree: Structure, max_nodes: int, dpi: int = 110) -> bytes:
     """The same bytes on every call, from a figure that pyplot never sees."""
-    figure = _on_own_figure(tree, max_nodes, partial(Figure, dpi=dpi, facecolor="white")).figure
+    new_figure = partial(Figure, dpi=dpi, facecolor="white")
+    figure = _on_own_figure(Outline(tree, max_nodes), new_figure).figure
     assert isinstance(figure, Figure)
     FigureCanvasAgg(figure).print_png(png := BytesIO(), metadata={"Software": None})
     return png.getvalue()
 
 
-def _on_own_figure(tree: Structure, max_nodes: int, new_figure: Callable[..., Figure]) -> Axes:
+def _on_own_figure(outline: Outline, new_figure: Callable[..., Figure]) -> Axes:
     # Such a figure is mostly seen at the width of a page.
     page, room = np.array([9.0, LONGEST_SIDE]) * 72, np.full(2, LONGEST_SIDE * 72)
-    plan = _fitting_plan(tree, max_nodes, page, room, with_rule=True)
+    plan = _fitting_plan(outline, page, room, with_rule=True)
     inches = np.array(plan.bounds.size) * plan.scale(room) / 72
     ax = new_figure(figsize=tuple(inches), layout="none").add_axes((0, 0, 1, 1))
     _paint(plan, ax)
     return ax
 
 
-def _fitting_plan(tree: Structure, max_nodes: int, page: Any, room: Any, with_rule: bool) -> Plan:
+def _fitting_plan(outline: Outline, page: Any, room: Any, with_rule: bool) -> Plan:
     """Turned to suit the page, and cut until it is legible in the room."""
-    plan = _plan(Outline(tree, max_nodes), page, with_rule)
+    plan = _plan(outline, page, with_rule)
     while _too_small(plan, room) and (shown := len(plan.outline.items)) > 1:
-        plan = _plan(Outline(tree, shown * 2 // 3), room, with_rule)
+        plan = _plan(Outline(outline.tree, shown * 2 // 3, outline.share_of), room, with_rule)
     return plan
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.transforms import Bbox
 
 from treevo.export.lettering import Block
-from treevo.export.outline import RULE, Item, Outline, percent, rows
+from treevo.export.outline import RULE, Item, Outline
 from treevo.nodes import Leaf
 
 PAD, GAP, STEM, BAR = 5.0, 7.0, 8.0, 4.0  # points
@@ -22,10 +22,7 @@ class Plan:
         items = outline.items
         self.outline = outline
         self.boxes = {item: _box(outline, item) for item in items}
-        self.edges = {
-            item: Block.of((outline.edge(item) if item.parent else "", "edge"), pad=2)
-            for item in items
-        }
+        self.edges = {item: Block.of((outline.edge(item), "edge"), pad=2) for item in items}
         across, along = (1, 0) if sideways else (0, 1)
         breadth = {i: max(self.boxes[i].size[across], self.edges[i].size[across]) for i in items}
         middle = _spread(items, breadth, GAP)
@@ -66,13 +63,10 @@ class Plan:
 
 
 def _box(outline: Outline, item: Item) -> Block:
-    leaf = item.node
-    if not isinstance(leaf, Leaf):
-        return Block.of((outline.title(item), "title"), pad=PAD)
-    share = percent(leaf.shares[leaf.label]) if leaf.shares else ""
-    details = " · ".join(filter(None, (rows(leaf), share)))
-    foot = BAR + 2 if leaf.shares else 0
-    return Block.of((outline.title(item), "class"), (details, "small"), pad=PAD, foot=foot)
+    node = item.node
+    title = (outline.title(item), "class" if isinstance(node, Leaf) else "title")
+    foot = BAR + 2 if isinstance(node, Leaf) and node.shares else 0
+    return Block.of(title, *((line, "small") for line in outline.details(item)), pad=PAD, foot=foot)
 
 
 def _spread(items: Sequence[Item], breadth: Mapping[Item, float], gap: float) -> dict[Item, float]:

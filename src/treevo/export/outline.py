@@ -1,24 +1,22 @@
 """What text, DOT and drawings share: which nodes to show, in what words and colours."""
 
-import math
-import re
-import textwrap
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from treevo.export.regions import Region
+from treevo.export.words import Words, percent, plain_names, rows
+from treevo.messages import count, some
 from treevo.nodes import Interval, Leaf, Node, Split, Test
-from treevo.schema import Label
-from treevo.structure import Structure
+from treevo.schema import Column, plain_label
+from treevo.structure import Structure, overall_shares, stored_nodes, subtree_sums
 
-RULE = 'Unseen categories fail every test. So do empty cells, unless it says "or empty".'
+RULE = 'Unseen categories take the last branch. So do empty cells, unless one says "empty".'
 OKABE_ITO = ("#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#F0E442", "#0072B2", "#D55E00", "#999999")
 INK, FAINT, LINE, PAPER = "#1A1A1A", "#555555", "#8C8C8C", "#F4F4F4"
-LONGEST_WORD = 48
-
-_LOOKS_LIKE_SYNTAX = re.compile(r"""^$|^ | $|["'\\,:<>=\[\]{}]|\.\.\.|(^| )(or|in|is|empty)( |$)""")
+FEW = 3  # categories, which are easier to read as a list than as what they are not
 
 
 @dataclass(eq=False)
@@ -39,12 +37,15 @@ class Item:
 class Outline:
     """The top of a tree, level by level, in at most `max_nodes` items, and the words for them."""
 
-    def __init__(self, tree: Structure, max_nodes: int) -> None:
+    def __init__(self, tree: Structure, max_nodes: int, share_of: Any = None) -> None:
         if not isinstance(max_nodes, int | np.integer) or max_nodes < 1:
             raise ValueError(f"max_nodes must be a whole number from 1 up, not {max_nodes!r}.")
-        self.tree = tree
-        self.classes = _spell_all(tree.classes)
-        self._categories = cache(lambda at: _spell_all(tree.schema.columns[at].categories or ()))
+        if share_of is not None and plain_label(share_of) not in tree.classes:
+            raise ValueError(f"share_of must be one of {some(tree.classes, 20)}, not {share_of!r}.")
+        self.tree, self.share_of = tree, share_of
+        self._words = Words()
+        self.classes = self._words.names(tree.classes)
+        self._titles = plain_names(tree.classes)
         self.items = [Item(_deciding(tree.root))]
         for item in self.items:  # grows as it is read
             node = item.node
@@ -63,19 +64,46 @@ class Outline:
 
     def condition(self, item: Item) -> str:
         """The test that leads to an item, as a line of text: `size <= 2.5 or empty`."""
-        return self._test(item, spell(self._column_name(item.parent)), "<=")
+        column = self._column(item.parent)
+        assert item.test is not None
+        return f"{self._words.name(column.name)} {self._test(column, item.test, '<=')}"
 
     def edge(self, item: Item) -> str:
         """The same test on an edge, whose upper end already names the column: `≤ 2.5`."""
-        return "else" if item.test is None else self._test(item, "", "≤").strip()
+        if item.parent is None:
+            return ""
+        column = self._column(item.parent)
+        if item.test is not None:
+            return self._test(column, item.test, "≤")
+        tests = [other.test for other in item.parent.children if other.test is not None]
+        rest = Region.whole(column, tests)
+        for test in tests:
+            _, rest = rest.divide(test)
+        return self._remainder(rest)
 
     def title(self, item: Item) -> str:
-        """A box's column or class. The box delimits it, so it needs no quotes."""
+        """A box's column or class."""
         if isinstance(item.node, Split):
-            return self._column_name(item) + (" …" if item.cut else "")
-        label = self.tree.classes[item.node.label]
-        has_twin = len(set(map(str, self.tree.classes))) < len(self.classes)
-        return repr(label) if has_twin or label == "" else str(label)
+            return self._column(item).name + (" …" if item.cut else "")
+        return self._titles[item.node.label]
+
+    def details(self, item: Item) -> list[str]:
+        """The lines under a box's title: its rows, and for a leaf the share of one class."""
+        leaf = item.node
+        if not isinstance(leaf, Leaf):
+            return [rows(self._rows_below.get(id(leaf)))]
+        label = leaf.label if self._followed is None else self._followed
+        name = "" if self._followed is None else f"{self.classes[label]}: "
+        share = name + percent(leaf.shares[label]) if leaf.shares else ""
+        return [" · ".join(filter(None, (rows(leaf.rows), share))), self.estimate(leaf, label)]
+
+    def estimate(self, leaf: Leaf, label: int) -> str:
+        """A class's probability, wherever the true shares do not explain the leaf's class."""
+        outvoted = leaf.shares and leaf.shares[leaf.label] < max(leaf.shares)
+        if not leaf.probabilities or not (leaf.weighted or outvoted):
+            return ""
+        kind = "weighted" if leaf.weighted else "shrunk"
+        return f"{kind} {self.classes[label]}: {percent(leaf.probabilities[label])}"
 
     def shares(self, leaf: Leaf, most: int = 3) -> list[str]:
         """The commonest classes in a leaf: `yes: 91%`, `no: 9%`."""
@@ -85,63 +113,59 @@ class Outline:
             named[most:] = [(f"{len(named) - most} others", sum(s for _, s in named[most:]))]
         return [f"{name}: {percent(share)}" for name, share in named]
 
-    def _column_name(self, item: Item | None) -> str:
-        assert item is not None and isinstance(item.node, Split)
-        return self.tree.schema.columns[item.node.column].name
+    @cached_property
+    def _followed(self) -> int | None:
+        """The class whose share every leaf shows, if there is one."""
+        if self.share_of is not None:
+            return self.tree.classes.index(plain_label(self.share_of))
+        if len(self.classes) != 2:
+            return None
+        first, second = overall_shares(self.tree) or (0, 0)
+        return 0 if first < second else 1
 
-    def _test(self, item: Item, name: str, at_most: str) -> str:
-        test = item.test
-        assert test is not None and item.parent and isinstance(item.parent.node, Split)
+    @cached_property
+    def _rows_below(self) -> dict[int, int]:
+        """Unknown if a leaf has no count, or is shared and so counts the rows of several places."""
+        nodes = stored_nodes(self.tree)
+        uncounted = any(isinstance(node, Leaf) and node.rows is None for node in nodes)
+        if uncounted or self.tree.n_nodes > len(nodes):
+            return {}
+        return subtree_sums(self.tree, lambda leaf: leaf.rows or 0)
+
+    def _column(self, item: Item | None) -> Column:
+        assert item is not None and isinstance(item.node, Split)
+        return self.tree.schema.columns[item.node.column]
+
+    def _test(self, column: Column, test: Test, at_most: str) -> str:
         if isinstance(test, Interval):
             if test.empty and test.above == float("inf"):
-                return f"{name} is empty"
+                return "is empty"
             bounds = [
-                f"{sign} {_threshold(bound)}"
+                f"{sign} {self._words.bound(column, bound)}"
                 for sign, bound in ((">", test.above), (at_most, test.at_most))
                 if bound is not None
             ]
             words = " and ".join(bounds) or "is not empty"
         elif test.empty and not test.codes:
-            return f"{name} is empty"
+            return "is empty"
         else:
-            values = [self._categories(item.parent.node.column)[code] for code in test.codes]
-            words = f"= {values[0]}" if len(values) == 1 else f"in {{{', '.join(values)}}}"
-        return f"{name} {words}" + (" or empty" if test.empty else "")
+            words = self._words.one_of(column, test.codes)
+        return words + (" or empty" if test.empty else "")
 
-
-def spell(value: Label) -> str:
-    """A name as it is, or as a Python literal if it could be taken for part of a rule."""
-    text = str(value)
-    return text if text.isprintable() and not _LOOKS_LIKE_SYNTAX.search(text) else repr(text)
-
-
-def wrap(text: str, width: int = 26) -> list[str]:
-    """Short lines with control characters made visible. Only a very long word is broken."""
-    lines = []
-    for line in text.split("\n"):
-        visible = "".join(char if char.isprintable() else repr(char)[1:-1] for char in line)
-        longest = min(max(map(len, visible.split()), default=0), LONGEST_WORD)
-        lines += textwrap.wrap(visible, max(width, longest), break_on_hyphens=False) or [""]
-    return lines
-
-
-def count(number: int) -> str:
-    """A count for reading, even one beyond a float's range."""
-    if number < 10**15:
-        return f"{number:,}"
-    exponent, fraction = divmod(math.log10(number), 1)
-    return f"about {10**fraction:.1f}e{exponent:.0f}"
-
-
-def rows(leaf: Leaf) -> str:
-    return "" if leaf.rows is None else f"{leaf.rows:,} row{'' if leaf.rows == 1 else 's'}"
-
-
-def percent(share: float) -> str:
-    """Never rounded to all or nothing."""
-    if 0 < share < 0.01:
-        return "<1%"
-    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+    def _remainder(self, rest: Region) -> str:
+        """The filled cells that take the last branch. RULE speaks for the others."""
+        column = rest.column
+        if not column.nominal:
+            ranges = " or ".join(self._test(column, stretch, "≤") for stretch in rest.ranges())
+            return ranges or ("is empty" if rest.takes_empty else "never")
+        left, taken = rest.codes(), rest.codes(inside=False)
+        if not left:
+            return "any other"
+        if not taken:
+            return "is not empty"
+        if len(left) <= max(FEW, len(taken)):
+            return self._words.one_of(column, left)
+        return self._words.one_of(column, taken, "≠", "not in")
 
 
 def colour(label: int, strength: float = 1.0) -> str:
@@ -154,12 +178,3 @@ def _deciding(node: Node) -> Node:
     while isinstance(node, Split) and not node.branches:
         node = node.otherwise
     return node
-
-
-def _spell_all(values: Sequence[Label]) -> list[str]:
-    has_twins = len(set(map(str, values))) < len(values)  # such as 1 and "1"
-    return [repr(value) if has_twins else spell(value) for value in values]
-
-
-def _threshold(bound: float) -> str:
-    return repr(float(bound)).removesuffix(".0")

@@ -8,14 +8,16 @@ import json
 import math
 import reprlib
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NoReturn
 
+from treevo import dates
 from treevo.nodes import Interval, Leaf, Node, OneOf, Split, Test
 from treevo.schema import Column, Label, Schema, plain_label
-from treevo.structure import AnyTree, Structure, stored_nodes
+from treevo.structure import AnyTree, Structure, fold, stored_nodes
 
 FORMAT = "treevo-tree"
-VERSION = 1
+VERSION = 2
 MAX_DEPTH = 1_000_000
 
 _INFINITIES = ({"float": "inf"}, {"float": "-inf"})  # JSON has no such numbers
@@ -72,7 +74,20 @@ def from_json(text: str | bytes, kind: type[AnyTree]) -> AnyTree:
     if stray := len(nodes) - tree.n_stored_nodes:
         _damaged(f"{stray} node(s) cannot be reached from the root, which is the last node")
     _check_depth(tree)
-    return tree
+    return _name_weighted_shares(tree) if version == 1 else tree
+
+
+def _name_weighted_shares(tree: AnyTree) -> AnyTree:
+    """Version 1 held shares of the rows' weight. They give themselves away as parts of a row."""
+    leaves = (node for node in stored_nodes(tree) if isinstance(node, Leaf))
+    counts = (share * leaf.rows for leaf in leaves if leaf.rows for share in leaf.shares or ())
+    if all(math.isclose(count, round(count), abs_tol=1e-6) for count in counts):
+        return tree
+
+    def at_leaf(leaf: Leaf) -> Node:
+        return Leaf(leaf.label, leaf.rows, None, leaf.shares, weighted=bool(leaf.shares))
+
+    return replace(tree, root=fold(tree, at_leaf, Split.with_children))
 
 
 def _check_depth(tree: Structure) -> None:
@@ -86,9 +101,11 @@ def _write_value(value: Any) -> Any:
 
 
 def _write_column(column: Column) -> dict[str, Any]:
-    if column.categories is None:
-        return {"name": column.name}
-    return {"name": column.name, "categories": [_write_value(v) for v in column.categories]}
+    record: dict[str, Any] = {"name": column.name}
+    for key, values in (("categories", column.categories), ("grades", column.grades)):
+        if values is not None:
+            record[key] = [_write_value(value) for value in values]
+    return record | {"dates": column.dates} if column.dates else record
 
 
 def _write_node(node: Node, position: dict[int, int]) -> dict[str, Any]:
@@ -99,9 +116,10 @@ def _write_node(node: Node, position: dict[int, int]) -> dict[str, Any]:
     record: dict[str, Any] = {"class": int(node.label)}
     if node.rows is not None:
         record["rows"] = int(node.rows)
-    if node.shares is not None:
-        record["shares"] = [float(share) for share in node.shares]
-    return record
+    for key, shares in (("shares", node.shares), ("probabilities", node.probabilities)):
+        if shares is not None:
+            record[key] = [float(share) for share in shares]
+    return record | {"weighted": True} if node.weighted else record
 
 
 def _write_test(test: Test) -> dict[str, Any]:
@@ -138,25 +156,39 @@ def _parse(text: str | bytes) -> Any:
 
 
 def _read_column(record: Any, where: str) -> Column:
-    _record(record, where, "name", optional="categories")
-    if not isinstance(record["name"], str):
-        _refuse(f"{where}.name", "text", record["name"])
-    if "categories" not in record:
-        return Column(record["name"])
-    return Column(record["name"], _labels(record["categories"], f"{where}.categories"))
+    _record(record, where, "name", optional="categories grades dates")
+    if not isinstance(name := record["name"], str):
+        _refuse(f"{where}.name", "text", name)
+    if len(record) > 2:
+        _refuse(where, "of one kind: categories, grades or dates", record)
+    if "dates" in record and record["dates"] not in list(dates.SECONDS):
+        _refuse(f"{where}.dates", '"day" or "second"', record["dates"])
+    categories, grades = (
+        _labels(record[key], f"{where}.{key}") if key in record else None
+        for key in ("categories", "grades")
+    )
+    return Column(name, categories, grades, record.get("dates"))
 
 
 def _read_leaf(record: Any, where: str, n_classes: int) -> Leaf:
-    _record(record, where, "class", optional="rows shares")
-    rows, shares = record.get("rows"), None
-    if "rows" in record and (type(rows) is not int or rows < 0):
+    _record(record, where, "class", optional="rows shares probabilities weighted")
+    rows = record.get("rows")
+    if "rows" in record and (type(rows) is not int or not 0 <= rows < 2**53):
         _refuse(f"{where}.rows", "a count", rows)
-    if "shares" in record:
-        at = f"{where}.shares"
-        shares = tuple(_number(share, at) for share in _list(record["shares"], at))
-        if len(shares) != n_classes or min(shares, default=0) < 0 or abs(sum(shares) - 1) > 1e-6:
-            _refuse(at, "one share for each class, adding up to 1", record["shares"])
-    return Leaf(_index(record["class"], f"{where}.class", n_classes, "a class"), rows, shares)
+    shares, probabilities = (
+        _shares(record[key], f"{where}.{key}", n_classes) if key in record else None
+        for key in ("shares", "probabilities")
+    )
+    label = _index(record["class"], f"{where}.class", n_classes, "a class")
+    weighted = _flag(record.get("weighted", False), f"{where}.weighted")
+    return Leaf(label, rows, shares, probabilities, weighted)
+
+
+def _shares(values: Any, where: str, n_classes: int) -> tuple[float, ...]:
+    shares = tuple(_number(share, where) for share in _list(values, where))
+    if len(shares) != n_classes or min(shares, default=0) < 0 or abs(sum(shares) - 1) > 1e-6:
+        _refuse(where, "one share for each class, adding up to 1", values)
+    return shares
 
 
 def _read_split(record: Any, where: str, columns: Sequence[Column], nodes: list[Node]) -> Split:
@@ -177,7 +209,7 @@ def _read_test(record: Any, where: str, column: Column) -> Test:
     if column.categories is None:
         _record(record, where, "empty then", optional="above at_most")
         above, at_most = (
-            _number(record[key], f"{where}.{key}") if key in record else None
+            _bound(record[key], f"{where}.{key}", column) if key in record else None
             for key in ("above", "at_most")
         )
         return Interval(above, at_most, _flag(record["empty"], f"{where}.empty"))
@@ -185,6 +217,17 @@ def _read_test(record: Any, where: str, column: Column) -> Test:
     at, size = f"{where}.one_of", len(column.categories)
     codes = tuple(_index(code, at, size, "a category") for code in _list(record["one_of"], at))
     return OneOf(codes, _flag(record["empty"], f"{where}.empty"))
+
+
+def _bound(value: Any, where: str, column: Column) -> float:
+    bound = _number(value, where)
+    if column.numeric or bound == math.inf:
+        return bound
+    if column.grades is not None and not 0 <= bound < len(column.grades):
+        _refuse(where, f"a place among the grades, below {len(column.grades)}", value)
+    if abs(bound) >= 2**53:
+        _refuse(where, "a date", value)
+    return bound
 
 
 def _record(value: Any, where: str, required: str, optional: str = "") -> None:

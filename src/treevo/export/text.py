@@ -1,8 +1,11 @@
 """A Tree as nested if / else if / else rules."""
 
-from treevo.export.outline import RULE, Item, Outline, rows
+from treevo.export.outline import Item, Outline
+from treevo.export.words import rows
 from treevo.nodes import Leaf
 from treevo.structure import Structure
+
+RULE = 'Unseen categories fail every test. So do empty cells, unless it says "or empty".'
 
 
 def to_text(tree: Structure, max_nodes: int) -> str:
@@ -33,5 +36,6 @@ def _outcome(outline: Outline, item: Item) -> str:
     leaf = item.node
     if not isinstance(leaf, Leaf):
         return "..."
-    details = "; ".join(filter(None, (rows(leaf), ", ".join(outline.shares(leaf)))))
+    parts = (rows(leaf.rows), ", ".join(outline.shares(leaf)), outline.estimate(leaf, leaf.label))
+    details = "; ".join(filter(None, parts))
     return outline.classes[leaf.label] + (f"  [{details}]" if details else "")

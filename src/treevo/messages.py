@@ -1,0 +1,32 @@
+"""What warnings and errors share."""
+
+import inspect
+import math
+import warnings
+from collections.abc import Sequence
+
+
+class DataWarning(UserWarning):
+    """A table can be used, but probably not as its owner means it."""
+
+
+def warn(message: str) -> None:
+    """Raise a DataWarning at the line that called treevo."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith("treevo."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, DataWarning, stacklevel=level)
+
+
+def some(items: Sequence[object], most: int = 5) -> str:
+    """The first few items, each cut short, for a message."""
+    shown = (repr(f"{i[:40]}…" if isinstance(i, str) and len(i) > 40 else i) for i in items[:most])
+    return ", ".join(shown) + (f" and {len(items) - most:,} more" if len(items) > most else "")
+
+
+def count(number: int) -> str:
+    """A count for reading, even one beyond a float's range."""
+    if number < 10**15:
+        return f"{number:,}"
+    exponent, fraction = divmod(math.log10(number), 1)
+    return f"about {10**fraction:.1f}e{exponent:.0f}"

@@ -1,0 +1,112 @@
+"""Probabilities, leaf ids, the table of rules and SQL."""
+
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from core.examples import everything, random_tree, tower, unshared, weighted_tree
+from twins.printed_rules import meets
+
+from treevo import Tree
+from treevo.nodes import Interval, Leaf, Split
+from treevo.structure import with_counts
+
+pytestmark = pytest.mark.filterwarnings("ignore::treevo.messages.DataWarning")
+
+
+def run_sql(tree, X):
+    with closing(sqlite3.connect(":memory:")) as database:
+        X.infer_objects().to_sql("rows", database, index=False)
+        return [answer for (answer,) in database.execute(f"SELECT {tree.to_sql()} FROM rows")]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_sql_gives_the_predictions(seed):
+    tree, X = random_tree(seed, leaves=1 + seed % 30, ordered=seed % 2)
+    assert run_sql(tree, X) == tree.predict(X).tolist()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_each_row_meets_the_rule_of_its_leaf_and_no_other(seed):
+    tree, X = random_tree(seed, leaves=1 + seed % 15, ordered=seed % 2)
+    rules, ids = tree.rules(), tree.apply(X)
+    orders = {column.name: column.grades for column in tree.schema.columns if column.grades}
+    for row, leaf in zip(X.to_dict("records")[:40], ids, strict=False):
+        assert [at for at, rule in rules["rule"].items() if meets(rule, row, orders)] == [leaf]
+    assert rules.loc[ids, "class"].tolist() == tree.predict(X).tolist()
+    assert rules["rows"].tolist() == np.bincount(ids, minlength=tree.n_leaves).tolist()
+    assert (rules.filter(like="rows of ").sum(axis=1) == rules["rows"]).all()
+    assert (rules.loc[ids].filter(like="share of ").to_numpy() == tree.predict_proba(X)).all()
+
+
+def test_a_rule_merges_its_tests_on_one_column():
+    X = pd.DataFrame({"age": [20, 40], "town": ["Ely", "Rye"]})
+    yes, no = (Tree.leaf(label, X, ["yes", "no"]) for label in ("yes", "no"))
+    young = Tree.split("town", "Ely", Tree.split("age", 30, no, yes), no)
+    assert Tree.split("age", 50, young, no).rules().to_dict("list") == {
+        "rule": [
+            "age <= 30 and town = Ely",
+            "30 < age <= 50 and town = Ely",
+            "age <= 50 and (town != Ely or empty)",
+            "age > 50 or empty",
+        ],
+        "class": ["no", "yes", "no", "no"],
+    }
+
+
+def test_ids_do_not_depend_on_sharing():
+    X = pd.DataFrame({"size": [1.0, 1.0, 3.0, None], "colour": "red", "ok": [True, False] * 2})
+    tree = everything()
+    twin = replace(tree, root=unshared(tree.root))
+    assert tree.apply(X).tolist() == twin.apply(X).tolist() == [1, 2, 5, 2]
+    pd.testing.assert_frame_equal(tree.rules(), twin.rules())
+    assert tower(62).apply([[99.0]]).tolist() == [2**62 - 1]
+
+
+@pytest.mark.parametrize("write", [Tree.rules, Tree.to_sql, lambda tree: tree.apply([[0]])])
+def test_a_tree_too_large_to_write_out_is_refused_with_its_size(write):
+    with pytest.raises(ValueError, match=r"about 1\.1e301 leaves"):
+        write(tower(1000))
+
+
+def test_sql_holds_a_deep_tree_with_many_leaves():
+    tree = tower(2500, doubling=False)
+    X = pd.DataFrame({"x": [-1.0, 0.5, 1e6, None]})
+    assert run_sql(tree, X) == tree.predict(X).tolist()
+
+
+def test_sql_keeps_each_threshold_to_the_last_bit():
+    rng = np.random.default_rng(0)
+    cuts = np.sort(rng.normal(size=300) * 10.0 ** rng.integers(-12, 12, 300))
+    branches = tuple((Interval(at_most=cut), Leaf(at % 2)) for at, cut in enumerate(cuts.tolist()))
+    tree = replace(tower(1), root=Split(0, branches, Leaf(0)))
+    X = pd.DataFrame({"x": [*cuts, *np.nextafter(cuts, np.inf)]})
+    assert run_sql(tree, X) == tree.predict(X).tolist()
+
+
+@pytest.mark.parametrize("name", ["ok", "True"])
+def test_sql_knows_truth_values_from_columns(name):
+    X = pd.DataFrame({name: [True, False]})
+    yes, no = (Tree.leaf(label, X, X[name]) for label in (True, False))
+    assert run_sql(Tree.split(name, True, no, yes), X) == [False, True]
+
+
+def test_probabilities_need_counts_and_an_unreached_leaf_has_the_whole_trees():
+    tree = tower(1, doubling=False)
+    with pytest.raises(ValueError, match="no counts"):
+        tree.predict_proba([[0.0]])
+    counted = with_counts(tree, np.zeros((4, 1)), np.array([0, 0, 0, 1]))
+    assert counted.predict_proba([[0.0], [5.0]]).tolist() == [[0.75, 0.25]] * 2
+    assert counted.predict([[0.0], [5.0]]).tolist() == ["low", "high"]
+
+
+def test_weighted_probabilities_predict_and_true_shares_are_shown():
+    tree = Tree.from_json(weighted_tree().to_json())
+    assert tree.predict_proba([[0.0]]).tolist() == [[0.69, 0.31]]
+    assert "bad  [100 rows; good: 89%, bad: 11%; weighted bad: 69%]" in tree.to_text()
+    assert r"bad\n100 rows · bad: 11%\nweighted bad: 69%" in tree.to_dot()
+    shown = tree.rules().loc[0, ["rows of bad", "share of bad", "weighted probability of bad"]]
+    assert shown.tolist() == [11, 0.11, 0.69]
