@@ -13,6 +13,7 @@ folds: 5
 repeats: 10
 sweep_repeats: 2
 job_seconds: 30
+figure_width: screen
 
 # Mambrini, Manzoni and Moraglio 2013, section IV.
 semantic:
@@ -43,6 +44,8 @@ cost:
 lazy:
   instances: [2, 5, 10]
   timed_repeats: 2
+  # A reading under which lazy GP learns. It was found after looking at the results.
+  working_reading: {lazy_elite: rescored, tournament_size: 5}
 
 theory:
   instances: 400
@@ -75,13 +78,25 @@ generalisation:
   variables: 8
   depths: [1, 2, 3, 4]
   training_rows: [16, 32, 64, 128]
+  block_variables: [2, 4, 6]
   repeats: 30
 
 scaling:
   rows: [100, 1000, 10000, 100000, 1000000]
   columns: 20
   repeats: 3
+  datasets: [letter, pendigits, spambase, splice, waveform]
 
+ideas:
+  generations: 100
+  sample_share: 0.1
+  repeats: 1
+
+sweep:
+  learners: [standard GP]
+  parameters: {}
+
+reference: null
 learners:
   Pareto:
     class: treevo.ParetoTreeClassifier

@@ -18,8 +18,10 @@ theory:
   cap_instances: 30
 sensitivity: {tournament_sizes: [2, 5], node_penalties: [0.02, 0.002]}
 hardness: {instances: 20, repeats: 3}
-generalisation: {variables: 6, depths: [1, 3], training_rows: [16, 32], repeats: 4}
-scaling: {rows: [100, 1000, 10000], repeats: 1}
+generalisation:
+  {variables: 6, depths: [1, 3], training_rows: [16, 32], block_variables: [2, 4], repeats: 4}
+scaling: {rows: [100, 1000, 10000], repeats: 1, datasets: []}
+ideas: {generations: 10}
 learners:
   Pareto: {parameters: {effort: 0.1}}
   semantic GP: {parameters: {max_generations: 20000}}

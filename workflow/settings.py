@@ -1,6 +1,6 @@
 """The keys that this study adds to treevo's, with their ranges. Defaults: config/paper.yaml."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -27,6 +27,7 @@ class Cost(Section):
 class Lazy(Section):
     instances: Several[Count]
     timed_repeats: Count
+    working_reading: Parameters
 
 
 class Theory(Section):
@@ -52,6 +53,7 @@ class Generalisation(Section):
     variables: Annotated[int, Field(ge=3, le=12)]
     depths: Several[Count]
     training_rows: Several[Sample]
+    block_variables: Several[Count]
     repeats: Sample
 
 
@@ -59,6 +61,18 @@ class Scaling(Section):
     rows: Several[Annotated[int, Field(ge=20, le=10**8)]]
     columns: Annotated[int, Field(ge=4, le=1000)]
     repeats: Count
+    datasets: list[Text]
+
+
+class Ideas(Section):
+    generations: Count
+    sample_share: Annotated[float, Field(gt=0, le=1)]
+    repeats: Count
+
+
+class Sweep(Section):
+    learners: Several[Text]
+    parameters: dict[str, Several[Any]]
 
 
 class StudySettings(Settings):
@@ -70,3 +84,6 @@ class StudySettings(Settings):
     hardness: Hardness
     generalisation: Generalisation
     scaling: Scaling
+    ideas: Ideas
+    sweep: Sweep
+    reference: Text | None

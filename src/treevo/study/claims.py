@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from scipy import stats
@@ -29,7 +29,10 @@ class Finding:
 
 @dataclass(frozen=True)
 class Claim:
-    """`mismatch` says why a study cannot test the claim, if it cannot. `rule` is for readers."""
+    """`mismatch` says why a study cannot test the claim, if it cannot. `rule` is for readers.
+
+    A paper stands or falls by its `headline` claims. A `definition` holds by construction.
+    """
 
     id: str
     paper: str
@@ -39,6 +42,7 @@ class Claim:
     judge: Callable[[Study], Finding]
     mismatch: Callable[[Study], str | None]
     timed: bool = False  # rests on a clock, so it may differ between two runs
+    weight: Literal["headline", "supporting", "definition"] = "supporting"
 
     def row(self, study: Study, notebook: str, untested: str | None = None) -> dict[str, Any]:
         """Its line in the table of claims. `untested` is a reason not to judge it at all."""
@@ -55,6 +59,7 @@ class Claim:
             "rule": self.rule,
             "why not tested": reason or "",
             "timed": self.timed,
+            "weight": self.weight,
         }
 
 

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from treevo.files import project_root
 from treevo.study import project
-from treevo.study.errors import StudyError, hint
+from treevo.study.errors import SWEEP_HINT, StudyError, hint
 from treevo.study.settings import Settings
 
 DEFAULTS = Path("config", "paper.yaml")
@@ -171,7 +171,8 @@ def _explain(problem: Mapping[str, Any], defaults: Mapping[str, Any]) -> str:
             return f"`{key}` {problem['ctx']['error']}."
         case "model_type" | "dict_type":
             return f"`{key}` takes `key: value` pairs; got {problem['input']!r}."
-    return f"`{key}`: {problem['msg']}; got {problem['input']!r}."
+    advice = f" {SWEEP_HINT}" if isinstance(problem["input"], list) and problem["input"] else ""
+    return f"`{key}`: {problem['msg']}; got {problem['input']!r}.{advice}"
 
 
 def _nearest_key(parts: list[str], defaults: Mapping[str, Any]) -> str:

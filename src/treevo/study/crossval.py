@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
+from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.preprocessing import OneHotEncoder
 
@@ -53,6 +54,7 @@ def cross_validate(
                 "f_score": macro_f(classes[test], predicted),
                 "f_score_declared": macro_f(classes[test], predicted, list(y.cat.categories)),
                 **_size_and_effort(getattr(model, "best_estimator_", model)),
+                **_probability_scores(model, X_test, classes[test]),
                 "cpu_seconds": cpu_seconds,
             }
         )
@@ -61,11 +63,7 @@ def cross_validate(
 
 def macro_f(truth: Any, predicted: Any, classes: Sequence[str] | None = None) -> float:
     """The mean F-score over the given classes, or over those that occur or are predicted."""
-    scores = []
-    for label in classes or sorted({*truth, *predicted}):
-        actual, claimed = truth == label, predicted == label
-        scores.append(2 * (actual & claimed).sum() / max(actual.sum() + claimed.sum(), 1))
-    return float(np.mean(scores))
+    return float(f1_score(truth, predicted, labels=classes, average="macro", zero_division=0))
 
 
 def tuned(learner: Learner, seed: int, rows: int) -> Any:
@@ -104,6 +102,20 @@ def _one_hot(train: pd.DataFrame, test: pd.DataFrame) -> tuple[Any, Any]:
     largest = float(np.finfo(np.float32).max)  # scikit-learn's trees work in single precision
     known, unknown = (np.clip(schema.encode(part), -largest, largest) for part in (train, test))
     return encoder.fit_transform(known), encoder.transform(unknown)
+
+
+def _probability_scores(model: Any, X: Any, truth: Any) -> dict[str, float]:
+    """AUC is the mean over the classes that occur, each against the rest."""
+    if not hasattr(model, "predict_proba"):
+        return {"auc": np.nan, "log_loss": np.nan}
+    occurring, position = np.unique(truth, return_inverse=True)
+    shares = pd.DataFrame(model.predict_proba(X), columns=model.classes_)
+    shares = shares.reindex(columns=occurring).fillna(0).to_numpy()
+    # scikit-learn's log loss refuses a class that training lacked. This is its floor.
+    given = np.maximum(shares[np.arange(len(truth)), position], np.finfo(float).eps)
+    each = np.eye(len(occurring))[position]
+    auc = roc_auc_score(each, shares) if len(occurring) > 1 else np.nan
+    return {"auc": auc, "log_loss": -np.log(given).mean()}
 
 
 def _size_and_effort(model: Any) -> dict[str, Any]:

@@ -23,7 +23,7 @@ Rows = NDArray[np.intp]
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A user's file if it has a path; otherwise one of the ten, or a built-in set."""
+    """A user's file if it has a path; otherwise a UCI set, or a built-in set."""
 
     name: str
     cache: Path

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+SWEEP_HINT = "To try several values of a learner's parameter, use the analysis `sweep`."
+
 
 class StudyError(Exception):
     """A study cannot go on, for a reason that its user can mend. It needs no traceback."""

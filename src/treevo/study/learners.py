@@ -11,11 +11,28 @@ from typing import Any
 from treevo.study.fingerprint import LEARNERS, learner_of
 
 GP = LEARNERS["treevo.gp"]
+HOOKS = ("fitness", "selection")  # a GP's, which a study file names by import path
 
 
 def imported(path: str) -> Any:
     module, _, name = path.rpartition(".")
     return getattr(import_module(module), name)
+
+
+def _hook(named: str | Mapping[str, Any]) -> Any:
+    """A function or object by its import path, or a class with the parameters to make one."""
+    if isinstance(named, Mapping) and not {"class"} <= {*named} <= {"class", "parameters"}:
+        raise ValueError(f"a hook is an import path, or `class` with `parameters`; got {named!r}.")
+    try:
+        found = imported(_path(named))
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ValueError(f"cannot import the hook {_path(named)!r}: {error}.") from None
+    parameters = named.get("parameters", {}) if isinstance(named, Mapping) else {}
+    return found(**parameters) if inspect.isclass(found) else found
+
+
+def _path(named: str | Mapping[str, Any]) -> str:
+    return named if isinstance(named, str) else str(named["class"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +68,18 @@ class Learner:
         return name in known or any(each.kind is each.VAR_KEYWORD for each in known.values())
 
     @cached_property
+    def hooks(self) -> dict[str, Any]:
+        given = {name: self.parameters.get(name) for name in HOOKS}
+        named = {name: each for name, each in given.items() if isinstance(each, str | Mapping)}
+        return {name: _hook(each) for name, each in named.items() if self.is_a(GP)}
+
+    @cached_property
     def modules(self) -> list[str]:
-        """Where its class and those that it inherits from are defined."""
-        homes = dict.fromkeys(learner_of(base.__module__) for base in self.factory.__mro__)
+        """Where its hooks, its class and those that it inherits from are defined."""
+        hooks = [hook if inspect.isfunction(hook) else type(hook) for hook in self.hooks.values()]
+        kinds = [*self.factory.__mro__, *hooks]
+        named = [_path(self.parameters[name]).rpartition(".")[0] for name in self.hooks]
+        homes = dict.fromkeys(map(learner_of, [*(each.__module__ for each in kinds), *named]))
         return [home for home in homes if home.partition(".")[0] not in sys.stdlib_module_names]
 
     @cached_property
@@ -72,7 +98,7 @@ class Learner:
     def build(self, seed: int) -> Any:
         from sklearn.base import clone  # slow to import, and a notebook seldom needs it
 
-        estimator = clone(self.factory(**self.parameters))
+        estimator = clone(self.factory(**{**self.parameters, **self.hooks}))
         if "random_state" in estimator.get_params() and "random_state" not in self.parameters:
             estimator.set_params(random_state=seed)
         return estimator

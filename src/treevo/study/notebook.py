@@ -18,7 +18,7 @@ from treevo.study.page import Page
 from treevo.study.settings import Settings
 from treevo.study.study import Study, analysis
 
-_CHANGING_NO_RUN = {"study", "analyses", "notebooks", "job_seconds"}
+_CHANGING_NO_RUN = {"study", "analyses", "notebooks", "job_seconds", "figure_width", "reference"}
 
 
 def open_page(name: str, study_file: str, **changes: Any) -> tuple[Study, Page]:

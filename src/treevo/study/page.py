@@ -79,7 +79,7 @@ class Page:
         table = pd.DataFrame(self.record.verdicts)
         shown = table.assign(measured=table["measured"] + table["why not tested"])
         caption = "The paper's claims, and our verdicts. The summary's appendix has the rules."
-        self.table(shown[["claim", "published", "measured", "verdict"]], None, caption)
+        self.table(shown[["weight", "claim", "published", "measured", "verdict"]], None, caption)
         return table
 
     def finding(self, answer: str, detail: str = "") -> None:

@@ -5,7 +5,6 @@ A data set that a method has no result for is left out of that method's comparis
 
 import numpy as np
 import pandas as pd
-import scikit_posthocs
 from matplotlib.axes import Axes
 from scipy import stats
 
@@ -41,9 +40,9 @@ def against(means: pd.DataFrame, baseline: str) -> pd.DataFrame:
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
-    order = np.argsort(p_values, kind="stable")
-    adjusted = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
-    return np.minimum(adjusted, 1)[np.argsort(order)]
+    from statsmodels.stats.multitest import multipletests  # slow to import
+
+    return multipletests(p_values, method="holm")[1] if len(p_values) else p_values
 
 
 def friedman_p(means: pd.DataFrame) -> float:
@@ -65,6 +64,8 @@ def critical_difference(means: pd.DataFrame) -> float:
 
 def draw_critical_difference(means: pd.DataFrame, axes: Axes) -> None:
     """Mean ranks, best first. A bar joins methods that Nemenyi's test cannot tell apart."""
+    import scikit_posthocs  # slow to import
+
     means = means.dropna()
     ranks = means.rank(axis=1, ascending=False).mean()
     p_values = pd.DataFrame(1.0, means.columns, means.columns)

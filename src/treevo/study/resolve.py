@@ -1,6 +1,7 @@
 """From a user's settings to a study that can finish, or to the reason why it cannot."""
 
 import inspect
+import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -18,10 +19,15 @@ from treevo.gp.estimator import check_parameters
 from treevo.study import project
 from treevo.study.config import load_settings
 from treevo.study.data import Dataset
-from treevo.study.errors import StudyError, hint
+from treevo.study.errors import SWEEP_HINT, StudyError, hint
 from treevo.study.learners import GP, Learner
 from treevo.study.settings import OwnData, Settings
 from treevo.study.study import OFFLINE_SUFFIX, Study
+
+_LARGE_ABSENT = (
+    "`datasets`: {0!r} cannot be had, and nothing stands in for so large a set. "
+    "Put {0}.arff in a folder of TREEVO_DATA, or leave it out."
+)
 
 
 def resolve_study(
@@ -37,6 +43,7 @@ def resolve_study(
     wanted = _from_uci(study)
     absent = [data for data in wanted if not fetching.at_hand(data.name, data.cache)]
     if absent and (offline or fetching.offline()):
+        _refuse([_LARGE_ABSENT.format(data.name) for data in absent if SOURCES[data.name].large])
         study = _offline(study, [data.name for data in wanted])
     if "data" in study.analyses:
         _refuse([problem for data in study.datasets for problem in _data_problems(data, study)])
@@ -45,9 +52,17 @@ def resolve_study(
 
 def download(study: Study) -> str | None:
     """Fetch the UCI sets that the study needs. If one cannot be reached, the cause."""
+    if cause := _fetch([data.name for data in _from_uci(study)], study):
+        return cause
+    if cause := _fetch(study.optional_data, study):
+        print(f"The study goes on without its optional data sets. {cause}", file=sys.stderr)
+    return None
+
+
+def _fetch(names: list[str], study: Study) -> str | None:
     try:
-        for data in _from_uci(study):
-            fetching.fetch(data.name, data.cache)
+        for name in names:
+            fetching.fetch(name, study.root / "data" / "uci")
     except Unreachable as error:
         return str(error)
     return None
@@ -108,7 +123,8 @@ def learner_problem(key: str, learner: Learner) -> str | None:
             if learner.is_a(GP):
                 check_parameters(estimator)
     except (ValueError, TypeError, ImportError) as error:
-        return f"`{key}`: {error}"
+        listed = any(isinstance(value, list) for value in learner.parameters.values())
+        return f"`{key}`: {error}" + f" {SWEEP_HINT}" * listed
     if not is_classifier(estimator):
         return f"`{key}`: {learner.import_path!r} is not a scikit-learn classifier."
     return None
@@ -120,6 +136,8 @@ def _entry_problems(study: Study) -> Iterator[str]:
     for name, count in Counter(data.name for data in study.datasets).items():
         if count > 1:
             yield f"`datasets`: two are called {name!r}. Give one of them another `name`."
+    for name in (name for name in study.optional_data if name not in SOURCES):
+        yield f"There is no UCI set {name!r}.{hint(name, SOURCES)}"
     for data in study.datasets:
         if data.path is None and data.name not in (known := [*SOURCES, *BUILTIN]):
             yield (
@@ -147,7 +165,7 @@ def _data_problems(data: Dataset, study: Study) -> Iterator[str]:
         return
     if folds > rows:
         yield f"`folds` is {folds}, but {data.name!r} has only {rows} rows with a class."
-    # Each of the ten has a class of 50 rows or more, so it need not be downloaded to be checked.
+    # Each UCI set has a class of 50 rows or more, so it need not be downloaded to be checked.
     elif not (data.from_uci and folds <= 50) and folds > data.table[1].value_counts().max():
         yield (
             f"`folds` is {folds}, but no class of {data.name!r} has that many rows. "

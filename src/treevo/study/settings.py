@@ -1,7 +1,7 @@
 """The keys that every study has, and the types from which a project builds its own sections."""
 
 import re
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -91,6 +91,7 @@ class Settings(Section):
     job_seconds: Annotated[float, Field(gt=0, allow_inf_nan=False)]
     gp: Parameters
     learners: dict[Text, LearnerSettings]
+    figure_width: Literal["screen", "one column", "two columns"]
 
     if TYPE_CHECKING:
 

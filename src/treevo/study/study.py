@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from treevo.gp.settings import LAZY_ONLY
 from treevo.study import project, tidy
 from treevo.study.data import Dataset
 from treevo.study.errors import StudyError, hint
@@ -15,18 +16,20 @@ from treevo.study.learners import GP, Learner
 from treevo.study.runs import Run, Store
 from treevo.study.settings import OwnData, Settings
 
-# Left out of a standard run, which changing them must not repeat.
-LAZY_ONLY = ("weight_step", "tie_rounds", "lazy_sample", "lazy_elite", "lazy_final")
 OFFLINE_SUFFIX = "-offline"
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """One question: its notebook, and the sets of runs that it reads by name."""
+    """One question: its notebook, and the sets of runs that it reads by name.
+
+    `optional_data` names further UCI sets, which it uses if they can be had: see `Study.at_hand`.
+    """
 
     notebook: str
     runs: Mapping[str, Callable[["Study"], Iterable[Run]]]
     uses_datasets: bool = False
+    optional_data: Callable[["Study"], Iterable[str]] = lambda _: ()
 
 
 def analysis(name: str) -> Analysis:
@@ -96,6 +99,17 @@ class Study:
             for name, entry in self.settings.learners.items()
         }
 
+    def at_hand(self, names: Iterable[str]) -> list[Dataset]:
+        """Those of these UCI sets that need no download. A real run has tried to fetch them."""
+        from treevo.datasets.fetching import at_hand
+
+        cache = self.root / "data" / "uci"
+        return [Dataset(name, cache) for name in names if at_hand(name, cache)]
+
+    @property
+    def optional_data(self) -> list[str]:
+        return [name for each in self.analyses.values() for name in each.optional_data(self)]
+
     def gp(self, **changes: Any) -> Learner:
         """The 2017 learner at the study's settings, but for the changes."""
         return self.with_gp_settings(Learner(GP, changes))
@@ -108,8 +122,13 @@ class Study:
             shared = {key: value for key, value in shared.items() if learner.takes(key)}
         parameters = {**shared, **learner.parameters}
         if learner.import_path == GP and parameters.get("evaluation") != "lazy":
+            # Changing these must not repeat a standard run.
             parameters = {key: parameters[key] for key in parameters if key not in LAZY_ONLY}
         return replace(learner, parameters=parameters)
+
+    def with_seed(self, seed: int) -> "Study":
+        """The same study on other folds, with other seeds."""
+        return replace(self, settings=self.settings.model_copy(update={"seed": seed}))
 
     def cross_validation(
         self, learner: Learner, repeats: int, timed_repeats: int = 0, **labels: Any

@@ -19,6 +19,7 @@ PACKAGES = (
 
 def record(study: Study) -> str:
     datasets = study.datasets if "data" in study.analyses else []
+    datasets = [*datasets, *study.at_hand(study.optional_data)]
     learners = study.learners if "comparison" in study.analyses else {}
     content = {
         "format_version": FORMAT_VERSION,

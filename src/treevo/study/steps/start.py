@@ -38,10 +38,13 @@ def read(
 def begin(study: Study, plan: Plan) -> None:
     """Fetch the data, take the results folder, and store the plan in it."""
     with _stopping_plainly():
+        planned_with = len(study.at_hand(study.optional_data))
         if cause := download(study):
             _say(f"A data set cannot be downloaded, so the study starts again, offline.\n{cause}")
-            # The offline study has other jobs in another folder, and Snakemake has made its graph.
-            os.execve(sys.executable, sys.orig_argv, os.environ | {"TREEVO_OFFLINE": "1"})
+            os.environ["TREEVO_OFFLINE"] = "1"
+        if cause or len(study.at_hand(study.optional_data)) > planned_with:
+            # The study now has other jobs, and Snakemake has already made its graph.
+            os.execv(sys.executable, sys.orig_argv)
         if plan.offline:
             _say(
                 "OFFLINE: the UCI sets are not all in TREEVO_DATA or data/uci, and are not "
