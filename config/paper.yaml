@@ -54,21 +54,54 @@ theory:
   caps: [100000, 1000000]
   cap_instances: 1000
 
+# The factors, the further readings and these two rules were fixed before the factorial was run.
+# - The nearest reading has the least root sum of squares of four misses by lazy 10: its accuracy
+#   from 0.70, its F-score from 0.54, its lead in accuracy from 0, and its lead in F-score short of
+#   0.02. The F-score is over the classes that occur or over those declared, whichever is nearer.
+# - The kindest reading is that, of the others, under which lazy 10 leads most in F-score.
+# Both are then repeated on fresh folds.
 sensitivity:
-  tournament_sizes: [2, 5, 10]
-  node_penalties: [0.02, 0.005, 0.002, 0]
-  # Other readings of what the paper leaves open, each run alone.
+  repeats: 1
+  tournament_sizes: [2, 5]  # the factor `tournament`
+  # Each factor's first level is our first reading. Earlier looks at results had shown that the
+  # tournament, the elite, the root and the final tree matter, and had tried the descent.
+  factors:
+    elite:
+      sampled elite: {lazy_elite: winner}
+      rescored elite: {lazy_elite: rescored}
+    root:
+      replaceable root: {replace_root: true}
+      protected root: {replace_root: false}
+    node choice:
+      uniform nodes: {node_choice: uniform}
+      nodes by descent: {node_choice: descent}
+    sample:
+      shared sample: {lazy_sample: tournament}
+      own samples: {lazy_sample: contestant}
+    final tree:
+      fittest last tree: {final_by: fitness, final_from: last}
+      most accurate last tree: {final_by: accuracy, final_from: last}
+      fittest tree of the run: {final_by: fitness, final_from: run}
+  # Resolution V: no effect of one or two factors is confounded with another. 16 × 3 = 48 readings.
+  half_fraction: [tournament, elite, root, node choice, sample]
+  # Further readings, outside the factorial. The first four might explain a weaker standard GP.
   readings:
-    penalty on leaves only: {penalty_counts: leaves}
-    shallower first trees: {initial_depth: 2}
-    first trees start with a split: {initial_root: split}
-    deeper trees: {initial_depth: 6, max_depth: 12}
-    one offspring a crossover: {offspring: 1}
+    thresholds over the range: {thresholds: range}
+    leaves labelled by majority: {leaf_labels: majority}
+    mutation of one node only: {mutation: node}
+    full first trees: {split_probability: 1.0}
     weight step of 1 / sample size: {weight_step: sample}
-    more growth on ties: {tie_rounds: 10}
-    one sample a generation: {lazy_sample: generation}
-    elite scored on all rows: {lazy_elite: rescored}
-    final tree not rescored: {lazy_final: elite}
+    # An empty reading is not run. These names stay because older study files drop them with `null`.
+    penalty on leaves only: {}
+    shallower first trees: {}
+    first trees start with a split: {}
+    deeper trees: {}
+    one offspring a crossover: {}
+    more growth on ties: {}
+    one sample a generation: {}
+    elite scored on all rows: {}
+    final tree not rescored: {}
+  node_penalties: [0.02, 0.005, 0.002, 0]
 
 hardness:
   instances: 200

@@ -16,7 +16,13 @@ theory:
   block_variables: [3, 4, 5]
   caps: [10000, 100000]
   cap_instances: 30
-sensitivity: {tournament_sizes: [2, 5], node_penalties: [0.02, 0.002]}
+sensitivity:
+  factors: {root: null, node choice: null, sample: null, final tree: null}
+  half_fraction: []
+  readings:
+    {leaves labelled by majority: null, mutation of one node only: null, full first trees: null,
+     weight step of 1 / sample size: null}
+  node_penalties: [0.02, 0.002]
 hardness: {instances: 20, repeats: 3}
 generalisation:
   {variables: 6, depths: [1, 3], training_rows: [16, 32], block_variables: [2, 4], repeats: 4}

@@ -1,13 +1,28 @@
-"""Standard against lazy GP under other readings of the 2017 paper, for several analyses."""
+"""Readings of what the 2017 paper leaves open, and standard against lazy GP under each."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any
 
+from treevo.study.learners import Learner
 from treevo.study.runs import Run
 from treevo.study.study import Study
 
 STANDARD = "standard GP"
 OWN_READING = "the study's own"
+TOURNAMENT = "tournament"
+
+Changes = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Changes to the study's GP. One that is a cell of the factorial has a level of each factor."""
+
+    name: str
+    changes: Changes
+    levels: Mapping[str, str] = field(default_factory=dict)
 
 
 def lazy_name(instances: int) -> str:
@@ -25,8 +40,55 @@ def other_readings(study: Study) -> dict[str, Mapping[str, Any]]:
     return sizes | {name: each for name, each in settings.readings.items() if each is not None}
 
 
+def factors(study: Study) -> dict[str, dict[str, Changes]]:
+    """Each factor's levels, by name. The penalty is not among them: the paper states it."""
+    settings = study.settings.sensitivity
+    sizes = sorted(settings.tournament_sizes)
+    given = {TOURNAMENT: {f"tournaments of {size}": {"tournament_size": size} for size in sizes}}
+    kept = {
+        factor: {level: each for level, each in (levels or {}).items() if each is not None}
+        for factor, levels in (given | settings.factors).items()
+    }
+    return {factor: levels for factor, levels in kept.items() if levels}
+
+
+def design(study: Study) -> list[Reading]:
+    """The cells of the factorial, then the further readings. The study's own is always there."""
+    settings, crossed, own = study.settings.sensitivity, factors(study), parameters(study, {})
+    found = []
+    for cell in product(*crossed.values()):
+        levels = dict(zip(crossed, cell, strict=True))
+        places = [list(crossed[each]).index(levels[each]) for each in settings.half_fraction]
+        if sum(places) % 2 == 0:
+            chosen = [(level, crossed[factor][level]) for factor, level in levels.items()]
+            names = [level for level, each in chosen if own | dict(each) != own]
+            changes = {key: value for _, each in chosen for key, value in each.items()}
+            found.append(Reading(", ".join(names) or OWN_READING, changes, levels))
+    for name, further in {OWN_READING: {}, **settings.readings}.items():
+        if all(own | dict(each.changes) != own | (further or {}) for each in found):
+            found.append(Reading(name, further or {}))
+    return found
+
+
+def parameters(study: Study, changes: Changes) -> dict[str, Any]:
+    """All those of the study's lazy GP, after the changes."""
+    return dict(study.gp(**{**changes, "evaluation": "lazy"}).build(0).get_params(deep=False))
+
+
+def name_of(study: Study, changes: Changes) -> str:
+    """The name of the reading that these changes make, or else the changes spelt out."""
+    own = parameters(study, {})
+    same = (each.name for each in design(study) if own | dict(each.changes) == own | dict(changes))
+    return next(same, ", ".join(f"{key} = {value}" for key, value in changes.items()))
+
+
 def contest(
-    study: Study, changes: Mapping[str, Any], instances: list[int], **labels: Any
+    study: Study,
+    changes: Changes,
+    instances: list[int],
+    repeats: int | None = None,
+    timed_repeats: int = 0,
+    **labels: Any,
 ) -> Iterator[Run]:
     """Standard GP, and lazy GP with each size of sample, all with the same changes."""
     methods: dict[str, dict[str, Any]] = {STANDARD: {"evaluation": "full"}}
@@ -34,10 +96,26 @@ def contest(
         methods[lazy_name(count)] = {"evaluation": "lazy", "lazy_instances": count}
     for method, evaluation in methods.items():
         learner = study.gp(**{**changes, **evaluation})
-        yield from study.cross_validation(learner, study.sweep_repeats, method=method, **labels)
+        runs = study.cross_validation(
+            learner, repeats or study.sweep_repeats, timed_repeats, method=method, **labels
+        )
+        effort = _effort(learner)
+        yield from (replace(run, seconds=run.seconds * effort) for run in runs)
 
 
 def readings(study: Study) -> Iterator[Run]:
-    """A contest under each other reading, or under the study's own if there is no other."""
-    for name, changes in (other_readings(study) or {OWN_READING: {}}).items():
-        yield from contest(study, changes, [max(study.settings.lazy.instances)], reading=name)
+    """A contest under each reading. Those that differ only for lazy GP share a standard run."""
+    settings = study.settings
+    repeats = min(settings.sensitivity.repeats, settings.repeats)
+    for each in design(study):
+        yield from contest(
+            study, each.changes, [max(settings.lazy.instances)], repeats, reading=each.name
+        )
+
+
+def _effort(learner: Learner) -> float:
+    """Roughly its time over that of the first reading, which is what a study assumes."""
+    model = learner.build(0)
+    if model.evaluation != "lazy":
+        return 1.0
+    return (0.6 + 0.2 * model.tournament_size) * (1.7 if model.lazy_sample == "contestant" else 1)

@@ -39,7 +39,10 @@ class Theory(Section):
 
 
 class Sensitivity(Section):
+    repeats: Count
     tournament_sizes: Several[Count]
+    factors: dict[Text, dict[Text, Parameters | None] | None]
+    half_fraction: list[Text]
     node_penalties: Several[Annotated[float, Field(ge=0, le=1)]]
     readings: dict[Text, Parameters | None]
 
