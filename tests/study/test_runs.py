@@ -209,7 +209,7 @@ def test_a_failing_learner_is_named_with_its_data_set_and_traceback(tmp_path):
 
 
 def clocked(seed):
-    return pd.DataFrame({"score": [seed / 3], "cpu_seconds": time.perf_counter()})
+    return pd.DataFrame({"score": [seed / 3], "target": "007", "cpu_seconds": time.perf_counter()})
 
 
 @pytest.mark.parametrize("label", ["2024", "NA", "True", "1.10", "=x"])
@@ -219,7 +219,8 @@ def test_tidy_tables_keep_names_as_text_and_times_apart(study, tmp_path, label):
     sources = [(study.store.folder / run.file_name, run.labels) for run in runs]
     tidy.write(tmp_path, "mine", {"fits": sources, "none": []})
     pd.testing.assert_frame_equal(tidy.read(tmp_path, "mine"), expected, check_like=True)
-    assert list(pd.read_csv(tmp_path / "mine-fits.csv.gz")) == ["score", "dataset"]
+    assert list(pd.read_csv(tmp_path / "mine-fits.csv.gz")) == ["score", "target", "dataset"]
+    assert set(tidy.read(tmp_path, "mine")["target"]) == {"007"}
     assert tidy.read(tmp_path, "mine", "none").empty
 
 

@@ -8,7 +8,7 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.metadata import version
@@ -25,6 +25,8 @@ from treevo.study.fingerprint import CORE, LEARNERS, code_digest, digest
 from treevo.study.learners import Learner
 
 Experiment = TypeVar("Experiment", bound=Callable[..., pd.DataFrame])
+
+_TEXT = "text_columns"  # of a stored run: those in which "007" is a name, and no number
 
 
 def depends_on(*modules: str) -> Callable[[Experiment], Experiment]:
@@ -118,12 +120,14 @@ class Store:
             raise
         except Exception as error:
             raise RunError(f"The run {run} failed with {error!r}.") from error
+        if names := [name for name in text_columns(rows) if name != "settings"]:
+            rows = rows.assign(**{_TEXT: json.dumps(names)})
         content = rows.to_csv(index=False, lineterminator="\n").encode()
         write_whole(self.folder / run.file_name, gzip.compress(content, 6, mtime=0))
         return content
 
     def rows(self, run: Run) -> pd.DataFrame:
-        return read_rows(io.BytesIO(self.ensure(run))).assign(**run.labels)
+        return read_rows(self.ensure(run)).assign(**run.labels)
 
     @property
     def generated(self) -> "Store":
@@ -136,15 +140,17 @@ class Store:
             return None
 
 
-def read_rows(source: Path | io.BytesIO, **options: Any) -> pd.DataFrame:
+def read_rows(content: bytes, text: Sequence[str] = ()) -> pd.DataFrame:
     """The rows of a run or of a tidy table, in which only an empty cell is missing."""
-    return pd.read_csv(
-        source,
-        usecols=lambda name: name != "settings",
-        keep_default_na=False,
-        na_values=[""],
-        **options,
-    )
+    kinds = dict.fromkeys(text, str)
+    rows = pd.read_csv(io.BytesIO(content), dtype=kinds, keep_default_na=False, na_values=[""])
+    if _TEXT in rows and len(rows) and not text:
+        return read_rows(content, json.loads(rows[_TEXT].iloc[0]))
+    return rows.drop(columns=["settings", _TEXT], errors="ignore")
+
+
+def text_columns(rows: pd.DataFrame) -> list[str]:
+    return [name for name in rows if pd.api.types.infer_dtype(rows[name]) == "string"]
 
 
 @cache

@@ -15,7 +15,7 @@ import pandas as pd
 
 from treevo.files import write_whole
 from treevo.study.errors import StudyError, hint
-from treevo.study.runs import read_rows
+from treevo.study.runs import read_rows, text_columns
 
 Sources = list[tuple[Path, Mapping[str, Any]]]  # each run's file, and its labels
 
@@ -23,7 +23,7 @@ Sources = list[tuple[Path, Mapping[str, Any]]]  # each run's file, and its label
 def write(folder: Path, analysis: str, sets: Mapping[str, Sources]) -> None:
     listing = {}
     for name, sources in sets.items():
-        runs = [read_rows(path).assign(**labels) for path, labels in sources]
+        runs = [read_rows(_unzipped(path)).assign(**labels) for path, labels in sources]
         rows = pd.concat(runs, ignore_index=True) if runs else pd.DataFrame()
         stem = re.sub(r"\W+", "-", f"{analysis}-{name}")
         times = [] if "time" in stem else [each for each in rows if each.endswith("seconds")]
@@ -32,8 +32,7 @@ def write(folder: Path, analysis: str, sets: Mapping[str, Sources]) -> None:
         for file, part in parts.items():
             content = part.to_csv(index=False, lineterminator="\n").encode()
             write_whole(folder / file, gzip.compress(content, mtime=0))
-        text = [each for each in rows if pd.api.types.infer_dtype(rows[each]) == "string"]
-        listing[name] = {"files": list(parts), "text": text}
+        listing[name] = {"files": list(parts), "text": text_columns(rows)}
     write_whole(folder / f"{analysis}.json", json.dumps(listing, indent=1) + "\n")
 
 
@@ -45,8 +44,7 @@ def read(folder: Path, analysis: str, set_name: str | None = None) -> pd.DataFra
         )
     listing = _listing(folder, analysis)
     entry = listing[chosen_set(analysis, set_name, listing)]
-    kinds = dict.fromkeys(entry["text"], str)
-    parts = [read_rows(folder / file, dtype=kinds) for file in entry["files"]]
+    parts = [read_rows(_unzipped(folder / file), entry["text"]) for file in entry["files"]]
     return pd.concat(parts, axis=1) if parts else pd.DataFrame()
 
 
@@ -65,6 +63,10 @@ def chosen_set(analysis: str, name: str | None, names: Iterable[str]) -> str:
     if name is not None and name not in names:
         raise StudyError(f"{analysis!r} has no runs called {name!r}. Choose from {names}.")
     return name or names[0]
+
+
+def _unzipped(path: Path) -> bytes:
+    return gzip.decompress(path.read_bytes())
 
 
 def _listing(folder: Path, analysis: str) -> dict[str, Any]:
