@@ -31,8 +31,11 @@ def test_a_success_rate_allows_for_the_papers_hundred_runs(rate, verdict):
 @pytest.mark.parametrize(
     ("judge", "results", "verdict"),
     [
-        (search.faster_except_at_36, {}, YES),
-        (search.faster_except_at_36, {"ifbm": (0.5, 0.5, 0.5, 0.5)}, NO),
+        (search.whole_table_3, {}, YES),
+        (search.whole_table_3, {"rates": SUCCESS | {("IFBM", 9): 0.7}}, NO),
+        (search.slightly_faster, {"ifbm": (0.8, 0.8, 0.8, 1.9)}, YES),
+        (search.slightly_faster, {"ifbm": (0.8, 0.8, 0.3, 1.9)}, PARTLY),
+        (search.slightly_faster, {"ifbm": (0.8, 1.2, 0.8, 1.9)}, NO),
         (search.almost_twice_slower, {}, YES),
         (search.almost_twice_slower, {"ifbm": (1, 1, 1, 5)}, PARTLY),
         (search.almost_twice_slower, {"ifbm": (1, 1, 1, 0.5)}, NO),
@@ -70,3 +73,10 @@ def test_one_exception_refutes_a_law(changed, verdict):
 def test_the_real_operators_give_the_papers_worked_examples():
     examples = operators.table_1, operators.table_2, operators.table_2_unreachable
     assert [judge().verdict for judge in examples] == [YES] * 3
+
+
+def test_a_lead_that_comes_from_failing_on_hard_instances_vanishes_where_both_succeed():
+    rows = searches({("IFBM", 9): 0.5, ("MSBM", 9): 1})
+    rows["generations"] = np.where(rows.instance < 200, 100, 10_000)
+    assert search.ifbm_over_msbm(rows, 9, np.mean).high < 0.1
+    assert search.where_both_succeed(rows, 9, "IFBM", "MSBM").value == 1

@@ -63,3 +63,11 @@ def test_other_data_or_settings_test_no_measurement_of_2017(change):
     measured = [claim for name in ("lazy", "anatomy") for claim in claims_by_analysis()[name]]
     assert measured
     assert all(claim.mismatch(study) for claim in measured)
+
+
+def test_shared_evidence_is_counted_with_one_claim_that_counts():
+    claims = {claim.id: claim for each in claims_by_analysis().values() for claim in each}
+    shared = [claim for claim in claims.values() if claim.counted_with]
+    assert shared
+    assert not any(claims[claim.counted_with].counted_with for claim in shared)
+    assert not any(claim.weight == "headline" for claim in shared)

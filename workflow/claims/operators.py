@@ -7,7 +7,7 @@ import pandas as pd
 
 from treevo import Tree
 from treevo.semantic import fbm, msbm, sgmp
-from treevo.study.claims import Claim, Finding, verdict
+from treevo.study.claims import Claim, Finding, verdict, weighed
 from treevo.study.study import Study
 from workflow.published import operators as published
 
@@ -115,7 +115,7 @@ def _law(name: str, claim: str, rule: str, judge: Callable[[pd.DataFrame], Findi
     return _claim(name, claim, "always", EVERY + rule, judged)
 
 
-CLAIMS = (
+_STATED = (
     _claim(
         "table-1",
         "Table I: the offspring's outputs, the parent's fitness and the distance between the two",
@@ -174,4 +174,10 @@ CLAIMS = (
         "it falls under one of the cases, and its size changes as the proof of Theorem 5 says.",
         cases_bound_growth,
     ),
+)
+
+CLAIMS = weighed(
+    _STATED,
+    definition=["table-1", "table-2", "table-2-unreachable"],
+    counted_with={"diagram": "theorem-1-crossover"},
 )

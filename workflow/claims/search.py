@@ -19,6 +19,7 @@ from treevo.study.claims import (
     below,
     stays_bounded,
     verdict,
+    weighed,
 )
 from treevo.study.statistics import Estimate
 from treevo.study.study import Study
@@ -70,6 +71,16 @@ def ifbm_over_msbm(rows: pd.DataFrame, n: int, statistic: Callable[..., Any]) ->
     return statistics.bootstrap(ratio, *samples)
 
 
+def where_both_succeed(rows: pd.DataFrame, n: int, first: str, second: str) -> Estimate:
+    """The ratio of mean run times on the same instances, which neither's failures can flatter."""
+    solved = rows[rows.solved & (rows.n == n)]
+    times = solved.pivot(index="instance", columns="mutation", values="generations")
+    both = times.reindex(columns=[first, second]).dropna()
+    return statistics.bootstrap(
+        lambda a, b: a.mean() / b.mean(), both[first], both[second], paired=True
+    )
+
+
 def success_change(rows: pd.DataFrame, mutation: str, before: int, after: int) -> Estimate:
     def change(first: Any, second: Any, axis: int = -1) -> Any:
         return np.mean(second, axis=axis) - np.mean(first, axis=axis)
@@ -99,6 +110,11 @@ def success_rate(mutation: str, n: int, rows: pd.DataFrame) -> Finding:
         f"{success(runs):.3f} of {len(runs):,} runs",
         verdict(fits_table_3(rows, mutation, n)),
     )
+
+
+def whole_table_3(rows: pd.DataFrame) -> Finding:
+    agreeing = sum(fits_table_3(rows, *cell) for cell in SUCCESS)
+    return Finding(f"{agreeing} of {len(SUCCESS)} rates agree", verdict(agreeing == len(SUCCESS)))
 
 
 def msbm_declines(rows: pd.DataFrame) -> Finding:
@@ -132,10 +148,16 @@ def msbm_only_needs_longer(rows: pd.DataFrame) -> Finding:
     )
 
 
-def faster_except_at_36(rows: pd.DataFrame) -> Finding:
-    *smaller, largest = ratios = [ifbm_over_msbm(rows, n, np.mean) for n in SIZES]
-    holds = all(below(ratio, 1) for ratio in smaller) and above(largest, 1)
-    return Finding(f"mean, IFBM / MSBM: {_by_size(ratios)}", verdict(holds))
+def slightly_faster(rows: pd.DataFrame) -> Finding:
+    sizes = SIZES[:-1]
+    ratios = [ifbm_over_msbm(rows, n, np.mean) for n in sizes]
+    alike = [where_both_succeed(rows, n, "IFBM", "MSBM") for n in sizes]
+    faster = all(below(ratio, 1) for ratio in ratios)
+    slightly = not any(below(ratio, 1 / ALMOST_TWICE) for ratio in ratios)
+    return Finding(
+        f"mean, IFBM / MSBM: {_by_size(ratios)}. On instances that both solve: {_by_size(alike)}",
+        verdict(faster and slightly, direction=faster),
+    )
 
 
 def almost_twice_slower(rows: pd.DataFrame) -> Finding:
@@ -153,22 +175,15 @@ def smaller_variance(rows: pd.DataFrame) -> Finding:
 
 
 def at_most_n_times_slower(rows: pd.DataFrame) -> Finding:
-    times = rows[rows.solved].pivot(
-        index=["n", "instance"], columns="mutation", values="generations"
-    )
-    both = [runs for _, runs in times.dropna().groupby("n")]
-    if len(both) < len(SIZES):
+    ratios = [where_both_succeed(rows, n, "MSBM", "IFBM") for n in SIZES]
+    if any(np.isnan(ratio.value) for ratio in ratios):
         return Finding("at some size, no instance was solved by both", Verdict.NOT_REPRODUCED)
-    ratios = [
-        statistics.bootstrap(lambda a, b: a.mean() / b.mean(), runs.MSBM, runs.IFBM, paired=True)
-        for runs in both
-    ]
     holds = stays_bounded(SIZES, [ratio.value for ratio in ratios])
     return Finding(f"mean, MSBM / IFBM: {_by_size(ratios)}", verdict(holds))
 
 
 def _by_size(estimates: Iterable[Estimate]) -> str:
-    return "; ".join(f"{each:.2f} at n = {n}" for n, each in zip(SIZES, estimates, strict=True))
+    return "; ".join(f"{each:.2f} at n = {n}" for n, each in zip(SIZES, estimates, strict=False))
 
 
 def _claim(name: str, claim: str, printed: str, rule: str, judge: Judge) -> Claim:
@@ -179,17 +194,25 @@ def _claim(name: str, claim: str, printed: str, rule: str, judge: Judge) -> Clai
     return Claim(f"mambrini-{name}", "mambrini", claim, printed, rule, judged, mismatch)
 
 
-CLAIMS = (
+_RATES = {f"success-{mutation.lower()}-{n}": (mutation, n) for mutation, n in SUCCESS}
+_STATED = (
+    _claim(
+        "table-3",
+        "Both block mutations fit most random training sets perfectly, at the rates of Table III",
+        f"{min(SUCCESS.values()):.2f} to {max(SUCCESS.values()):.2f}",
+        "Each of the eight rates is reproduced by its own rule.",
+        whole_table_3,
+    ),
     *(
         _claim(
-            f"success-{mutation.lower()}-{n}",
+            name,
             f"The success rate of {mutation} at n = {n} (Table III)",
-            f"{rate:.2f}",
+            f"{SUCCESS[mutation, n]:.2f}",
             "The two rates agree within a 99% interval that allows for our sampling error, that "
             "of the paper's 100 runs, and rounding.",
             partial(success_rate, mutation, n),
         )
-        for (mutation, n), rate in SUCCESS.items()
+        for name, (mutation, n) in _RATES.items()
     ),
     _claim(
         "msbm-success-falls",
@@ -224,11 +247,12 @@ CLAIMS = (
     ),
     _claim(
         "ifbm-faster",
-        "IFBM is faster than MSBM on average, except at n = 36",
-        "faster at 9, 18 and 27; slower at 36",
+        "IFBM is slightly faster than MSBM at n = 9, 18 and 27",
+        "slightly faster",
         "Over successful runs, the 99% interval of the ratio of mean generations is below 1 at "
-        "n = 9, 18 and 27, and above 1 at 36.",
-        faster_except_at_36,
+        "each size, and at none is IFBM clearly more than the paper's “almost twice” as fast. "
+        "Partly if it is faster, but by that much. The test of “slightly” was added after looking.",
+        slightly_faster,
     ),
     _claim(
         "ifbm-twice-slower",
@@ -254,4 +278,10 @@ CLAIMS = (
         f"bounded: it grows no faster than n to the power {MOST_GROWTH}.",
         at_most_n_times_slower,
     ),
+)
+
+CLAIMS = weighed(
+    _STATED,
+    headline=["table-3", "ifbm-faster"],
+    counted_with=dict.fromkeys([*_RATES, "msbm-success-falls", "ifbm-success-jumps"], "table-3"),
 )

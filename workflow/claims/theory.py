@@ -9,7 +9,16 @@ import pandas as pd
 from scipy import special, stats
 
 from treevo.study import statistics
-from treevo.study.claims import MOST_GROWTH, Claim, Finding, below, growth, stays_bounded, verdict
+from treevo.study.claims import (
+    MOST_GROWTH,
+    Claim,
+    Finding,
+    below,
+    growth,
+    stays_bounded,
+    verdict,
+    weighed,
+)
 from treevo.study.study import Study
 from workflow.claims.search import at_cap, fits_table_3, run_times, runs_of, success
 from workflow.experiments.theory import FIRST_STEPS
@@ -222,7 +231,7 @@ def _claim(name: str, claim: str, printed: str, rule: str, runs: str, judge: Jud
     return Claim(f"mambrini-{name}", "mambrini", claim, printed, rule, judged, reason)
 
 
-CLAIMS = (
+_STATED = (
     _claim(
         "theorem-2",
         "Theorem 2: the run time of SGMP is bounded",
@@ -321,4 +330,11 @@ CLAIMS = (
         )
         for cap, section in ((paper.OTHER_CAP, "IV-A"), (paper.CAP, "IV-B"))
     ),
+)
+
+CLAIMS = weighed(
+    _STATED,
+    headline=["theorem-2", "theorem-4-success", "theorem-4-run-time", "theorem-5"],
+    definition=["corollary-1"],
+    counted_with={"theorem-2-exponential": "theorem-2", f"cap-{paper.CAP}": "table-3"},
 )

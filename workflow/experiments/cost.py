@@ -87,10 +87,13 @@ def weights(
     run, snapshots = _start(learner.build(seed), X, y), []
     for generation in stops:
         run.advance(generation - run.generation)
-        state = {"row": np.arange(len(y)), "weight": run.weights, "picks": run.picks}
+        state = {"weight": run.weights, "picks": run.picks}
         state["majority"] = y == pd.Series(y).mode()[0]
         snapshots.append(pd.DataFrame(state).assign(generation=generation))
-    return pd.concat(snapshots).assign(repeat=repeat, seed=seed)
+    # Numbered by their last weights, so that the results do not spell out a data set's classes.
+    order = np.argsort(run.weights, kind="stable")
+    renumbered = (each.iloc[order].assign(row=np.arange(len(y))) for each in snapshots)
+    return pd.concat(renumbered).assign(repeat=repeat, seed=seed)
 
 
 def _training_fold(data: Dataset, folds: int, study_seed: int) -> tuple[pd.DataFrame, np.ndarray]:

@@ -1,6 +1,7 @@
 """Whether semantic GP generalises: learn a target from some inputs, and test on all the others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import product
 from typing import Any
@@ -61,8 +62,12 @@ def unseen_accuracy(
     repeats: int,
     options: dict[str, Any],
     study_seed: int,
+    block_variables: Sequence[int] = (),
 ) -> pd.DataFrame:
-    """A row for each repeat, size and method. `number` is a tree's depth or a MONK's problem."""
+    """A row for each repeat, size and method. `number` is a tree's depth or a MONK's problem.
+
+    With `block_variables`, the methods are IFBM with each of those, on the same training rows.
+    """
     rows = []
     for repeat in range(repeats):
         seed = seed_of(study_seed, "generalisation", family, number, repeat)
@@ -74,7 +79,8 @@ def unseen_accuracy(
         shuffled = rng.permutation(len(target.rows))
         for size in sorted({min(size, len(shuffled) - 1) for size in training_rows}):
             seen, unseen = shuffled[:size], shuffled[size:]
-            for method, predicted in predictions(target, seen, options, seed).items():
+            methods = predictions(target, seen, options, seed, block_variables)
+            for method, predicted in methods.items():
                 right = predicted == target.labels
                 rows.append(
                     {
@@ -89,7 +95,9 @@ def unseen_accuracy(
     return pd.DataFrame(rows)
 
 
-def predictions(target: Instance, seen: Any, options: dict[str, Any], seed: int) -> dict[str, Any]:
+def predictions(
+    target: Instance, seen: Any, options: dict[str, Any], seed: int, blocks: Sequence[int] = ()
+) -> dict[str, Any]:
     """Each method's class for every input, learned from the rows `seen` alone."""
     from sklearn.tree import DecisionTreeClassifier
 
@@ -98,19 +106,25 @@ def predictions(target: Instance, seen: Any, options: dict[str, Any], seed: int)
 
     training = Instance(target.rows[seen], target.labels[seen], target.alphabets, target.n_classes)
 
-    def evolved(mutation: str, order: list[int] | None = None) -> Any:
+    def evolved(mutation: str, **changes: Any) -> Any:
         rng = np.random.default_rng([seed, len(seen)])
-        run = search(training, mutation, rng, order=order, **options)
+        run = search(training, mutation, rng, **options | changes)
         return final_tree(run).predict(target.rows)
 
+    majority = np.full(len(target.rows), np.bincount(training.labels).argmax())
+    if blocks:
+        # The paper's Definition 3 asks for fewer variables than the input has.
+        fewer = (v for v in blocks if v < len(target.alphabets))
+        swept = {f"IFBM, v = {v}": evolved("ifbm", block_variables=v) for v in fewer}
+        return swept | {"majority class": majority}
     one_hot = np.hstack([np.eye(r)[target.rows[:, c]] for c, r in enumerate(target.alphabets)])
     cart = DecisionTreeClassifier(random_state=seed).fit(one_hot[seen], training.labels)
     return {
         "IFBM": evolved("ifbm"),
         "MSBM": evolved("msbm"),
-        "MSBM, ranked": evolved("msbm", ranked_columns(training)),
+        "MSBM, ranked": evolved("msbm", order=ranked_columns(training)),
         "CART": cart.predict(one_hot),
-        "majority class": np.full(len(target.rows), np.bincount(training.labels).argmax()),
+        "majority class": majority,
     }
 
 
@@ -150,4 +164,14 @@ def curves(study: Study) -> Iterator[Run]:
         yield Run(unseen_accuracy, arguments, {"target": name}, seconds)
 
 
-ANALYSIS = Analysis(notebook="10-generalisation", runs={"curves": curves}, uses_datasets=False)
+def blocks(study: Study) -> Iterator[Run]:
+    settings = study.settings.generalisation
+    swept = {
+        "training_rows": [max(settings.training_rows)],
+        "block_variables": sorted(settings.block_variables),
+    }
+    for run in curves(study):
+        yield replace(run, arguments={**run.arguments, **swept})
+
+
+ANALYSIS = Analysis(notebook="10-generalisation", runs={"curves": curves, "blocks": blocks})

@@ -1,7 +1,7 @@
 """A paper's checkable statement, and the rules that turn evidence into its verdict."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -43,6 +43,7 @@ class Claim:
     mismatch: Callable[[Study], str | None]
     timed: bool = False  # rests on a clock, so it may differ between two runs
     weight: Literal["headline", "supporting", "definition"] = "supporting"
+    counted_with: str = ""  # the claim whose evidence it shares, so that no tally counts it twice
 
     def row(self, study: Study, notebook: str, untested: str | None = None) -> dict[str, Any]:
         """Its line in the table of claims. `untested` is a reason not to judge it at all."""
@@ -60,7 +61,25 @@ class Claim:
             "why not tested": reason or "",
             "timed": self.timed,
             "weight": self.weight,
+            "counted with": self.counted_with,
         }
+
+
+def weighed(
+    claims: Iterable[Claim],
+    headline: Collection[str] = (),
+    definition: Collection[str] = (),
+    counted_with: Mapping[str, str] | None = None,
+) -> tuple[Claim, ...]:
+    """The claims with their weights. Each is named by its id, without the paper in front."""
+    by_name = {claim.id.removeprefix(f"{claim.paper}-"): claim for claim in claims}
+    for name in headline:
+        by_name[name] = replace(by_name[name], weight="headline")
+    for name in definition:
+        by_name[name] = replace(by_name[name], weight="definition")
+    for name, other in (counted_with or {}).items():
+        by_name[name] = replace(by_name[name], counted_with=f"{by_name[name].paper}-{other}")
+    return tuple(by_name.values())
 
 
 def verdict(holds: bool, direction: bool = False, other_reading: bool = False) -> Verdict:
