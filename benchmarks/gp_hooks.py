@@ -15,11 +15,17 @@ import pandas as pd
 
 from treevo import GPTreeClassifier, read_table
 
-TARGET, SEEDS = 3, 3
+TARGET, SEEDS = 3, 2
 
 
 def error_and_size(predicted, y, n_nodes):
     return (predicted != y).mean(axis=1) + 0.02 * n_nodes
+
+
+def error_by_bits(predicted, y, n_nodes):
+    """The same losses. NumPy takes longer to add up booleans than to pack and count them."""
+    misses = np.bitwise_count(np.packbits(predicted != y, axis=1)).sum(axis=1)
+    return misses / len(y) + 0.02 * n_nodes
 
 
 def tournament(correct, losses, n, rng):
@@ -27,12 +33,32 @@ def tournament(correct, losses, n, rng):
     return pairs[np.arange(n), losses[pairs].argmin(axis=1)]
 
 
+class Clocked:
+    def __init__(self, hook):
+        self.hook, self.seconds = hook, 0.0
+
+    def __call__(self, *arguments):
+        start = time.process_time()
+        result = self.hook(*arguments)
+        self.seconds += time.process_time() - start
+        return result
+
+
 HOOKED = {
     "fitness": {"fitness": error_and_size},
     "selection": {"selection": tournament},
     "both hooks": {"fitness": error_and_size, "selection": tournament},
+    "fitness by packed bits": {"fitness": error_by_bits},
 }
 FITS = {"row by row": {"evaluation": "rowwise"}, "bit sets": {}, "history": {"history": True}}
+
+
+def share_in_hooks(hooks, X, y):
+    clocked = {name: Clocked(hook) for name, hook in hooks.items()}
+    start = time.process_time()
+    model = GPTreeClassifier(random_state=0, **clocked).fit(X, y)
+    whole = time.process_time() - start
+    return sum(getattr(model, f"{name}_").seconds for name in hooks) / whole
 
 
 def main() -> None:
@@ -51,7 +77,9 @@ def main() -> None:
             seconds[name] += (time.process_time() - start) / SEEDS
         assert all(tree == trees[0] for tree in trees)
     ratios = seconds / seconds["row by row"]
-    print(pd.DataFrame({"CPU seconds": seconds, "to row by row": ratios}).round(3))
+    inside = pd.Series({name: share_in_hooks(hooks, X, y) for name, hooks in HOOKED.items()})
+    table = {"CPU seconds": seconds, "to row by row": ratios, "share inside the hooks": inside}
+    print(pd.DataFrame(table, index=list(fits)).round(3).to_string())
     slowest = ratios[list(HOOKED)].max()
     print(f"With hooks, a fit takes up to {slowest:.2f} times as long (target: {TARGET}).")
     raise SystemExit(int(slowest > TARGET))

@@ -23,8 +23,8 @@ from treevo.gp.estimator import start_evolution
 from treevo.gp.evaluation import Scores, empty_scores, evaluate
 from treevo.gp.generation import evolve
 from treevo.gp.lazy import empty_arena, raise_weights, select_lazily
-from treevo.gp.selection import empty_choice, select, take_elite
-from treevo.gp.settings import FULL, HOOKED
+from treevo.gp.selection import empty_choice
+from treevo.gp.settings import FULL, SCORED, SELECTED
 
 COLUMNS, BLOCKS = 16, 2
 LAZY = {"evaluation": "lazy", "weight_update": "generation", "tie_rounds": 0, "tournament_size": 5}
@@ -58,8 +58,7 @@ class Standard:
         evaluate(trees, run._state.rows, self.bits[index], by_bits, run._settings, scores)
 
     def join(self):
-        run = self.run
-        select(run._state.scores.fitness, run._state.choice, run._settings, run._rng)
+        """The blocks have written the scores in place."""
 
 
 class Lazy:
@@ -83,7 +82,7 @@ class Lazy:
     def join(self):
         for arena in self.arenas:
             raise_weights(self.run._state.urn, arena, 0, len(arena.sample))
-        take_elite(np.minimum(*(each.fitness for each in self.scores)), self.run._state.choice)
+        np.minimum(*(each.fitness for each in self.scores), out=self.run._state.scores.fitness)
 
 
 def thread_seconds(action):
@@ -96,8 +95,8 @@ def blocked_fit(model, X, y, pool):
     """The tree, the CPU time on the critical path, and the wall time."""
     wall, cpu = time.perf_counter(), time.thread_time()
     run = start_evolution(model, X, y)
-    work = Lazy(run) if model.evaluation == "lazy" else Standard(run)
-    breeding, waited = run._settings._replace(evaluation=HOOKED), 0.0
+    work, done = (Lazy(run), SELECTED) if model.evaluation == "lazy" else (Standard(run), SCORED)
+    breeding, waited = run._settings._replace(evaluation=done), 0.0
     first, second = (partial(work.block, index) for index in range(BLOCKS))
     for _ in range(model.generations):
         if pool:

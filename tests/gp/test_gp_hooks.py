@@ -88,6 +88,16 @@ def test_hooks_see_the_population_and_the_fitness_chooses_the_tree(table, evalua
     assert (model.predict(table[0]) == model.classes_[predicted[n_nodes.argmax()]]).all()
 
 
+@pytest.mark.parametrize("classes", [11, 12])
+def test_classes_come_in_a_type_with_room_for_a_confusion_matrix(table, classes):
+    def fitness(predicted, y, n_nodes):
+        assert np.iinfo(np.result_type(predicted, y)).max >= classes**2 - 1
+        return papers_fitness(predicted, y, n_nodes)
+
+    X, y = table[0], np.arange(70) % classes
+    assert small(fitness=fitness).fit(X, y).tree_ == small().fit(X, y).tree_
+
+
 def test_the_selection_decides_who_breeds(table):
     def only_the_worst(correct, losses, n, rng):
         return np.full(n, losses.argmax())

@@ -272,13 +272,6 @@ class GPTreeClassifier(TreeClassifier):
         """A parameter that is newer than the pickle gets its default."""
         super().__setstate__(vars(GPTreeClassifier()) | state)
 
-    # The former names, until the analyses have moved to the functions below.
-    def _start_run(self, X: Any, y: Any, timed: bool = False) -> Evolution:
-        return start_evolution(self, X, y, timed)
-
-    def _settings(self, n_rows: int) -> KernelSettings:
-        return kernel_settings(self, n_rows)
-
 
 def start_evolution(model: GPTreeClassifier, X: Any, y: Any, timed: bool = False) -> Evolution:
     """The model's fit at generation 0, to be stepped. `timed` clocks each operator."""

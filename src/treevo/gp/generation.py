@@ -15,8 +15,8 @@ from treevo.gp.genome import Population
 from treevo.gp.lazy import Arena, rescore, rescore_elite, select_lazily
 from treevo.gp.leaves import label_by_majority
 from treevo.gp.rules import Genes
-from treevo.gp.selection import Choice, select
-from treevo.gp.settings import FULL, HOOKED, LAZY, KernelSettings
+from treevo.gp.selection import Choice, select, take_elite
+from treevo.gp.settings import FULL, LAZY, ROWWISE, SELECTED, KernelSettings
 from treevo.gp.variation import breed, mutate
 from treevo.gp.weights import Urn
 
@@ -65,7 +65,6 @@ def evolve(
     """Return the evaluations made. The two populations swap roles in each generation."""
     genes, rows, bits, urn, arena, scores, choice, champion, ticks = state
     lazy, size, n_rows = settings.evaluation == LAZY, len(trees.roots), len(rows.leaf_genes)
-    standard = not lazy and settings.evaluation != HOOKED
     evaluations = 0
     now = clock() if len(ticks) else 0
     for _ in range(generations):
@@ -77,13 +76,15 @@ def evolve(
                 evaluations += rescore(trees, choice.trees[0], rows, scores, settings)
         else:
             evaluations += size * n_rows
-        if standard:
+        if settings.evaluation in (FULL, ROWWISE):
             evaluate(trees, rows, bits, settings.evaluation == FULL, settings, scores)
         if settings.keep_champion:
             first, last = (choice.trees[0], choice.trees[0] + 1) if lazy else (0, size)
             challenge(champion, trees, first, last, scores, settings.final_by_accuracy)
         now = lap(ticks, EVALUATION, now)
-        if standard:
+        if settings.evaluation == SELECTED:
+            take_elite(scores.fitness, choice)
+        elif not lazy:
             select(scores.fitness, choice, settings, rng)
         now = lap(ticks, SELECTION, now)
         end = breed(trees, choice.trees, spare, settings, rng)

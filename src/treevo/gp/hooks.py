@@ -7,15 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from treevo.estimator import Training
-from treevo.gp.evaluation import Scores
+from treevo.gp.evaluation import Scores, empty_scores
 from treevo.gp.generation import evolve
 from treevo.gp.leaves import predict_by_bits, predict_by_row
 from treevo.gp.loop import Evolution
-from treevo.gp.selection import select
-from treevo.gp.settings import FULL, HOOKED, KernelSettings
+from treevo.gp.settings import FULL, SCORED, SELECTED, KernelSettings
 from treevo.schema import Matrix
 
-Fitness = Callable[[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]], ArrayLike]
+Fitness = Callable[[NDArray[np.integer], NDArray[np.integer], NDArray[np.int32]], ArrayLike]
 Selection = Callable[[NDArray[np.bool_], Matrix, int, np.random.Generator], ArrayLike]
 
 
@@ -34,8 +33,10 @@ class HookedEvolution(Evolution):
         self.fitness, self.selection = fitness, selection
         self._scored: Scores | None = None
         self._correct = np.zeros((0, 0), np.bool_)
-        self._labels = training.labels.astype(np.int32)
-        self._breeding = settings._replace(evaluation=HOOKED)
+        # Narrow, for speed, but with room for a confusion matrix's `y * classes + predicted`.
+        self._labels = training.labels.astype(np.min_scalar_type(-(len(training.classes) ** 2)))
+        self._needs_misses = fitness is None or history or settings.final_by_accuracy
+        self._breeding = settings._replace(evaluation=SCORED if selection is None else SELECTED)
         super().__init__(training, settings, rng, history=history)
 
     def row_by_row(self) -> Evolution:
@@ -43,7 +44,8 @@ class HookedEvolution(Evolution):
 
     def _scores(self) -> Scores:
         if self._scored is None:
-            scores, predicted = super()._scores(), self._predicted()
+            predicted = self._predicted()
+            scores = super()._scores() if self._needs_misses else empty_scores(len(predicted))
             if self.selection is not None:
                 self._correct = predicted == self._labels
             if self.fitness is not None:
@@ -54,31 +56,22 @@ class HookedEvolution(Evolution):
         return self._scored
 
     def _predicted(self) -> NDArray[np.int32]:
-        predicted = np.empty((len(self._trees.roots), len(self._labels)), np.int32)
+        predicted = np.empty((len(self._trees.roots), len(self._labels)), self._labels.dtype)
         if self._settings.evaluation == FULL:
             predict_by_bits(self._trees, self._state.rows, self._state.bits, predicted)
         else:
             predict_by_row(self._trees, self._state.rows, predicted)
         return predicted
 
-    def _choose(self, losses: Matrix) -> None:
-        choice, settings = self._state.choice, self._settings
-        if self.selection is None:
-            select(losses.copy(), choice, settings, self._rng)
-        else:
-            n = settings.tournaments
-            parents = self.selection(self._correct, losses.copy(), n, self._rng)
-            choice.trees[settings.elite_size :] = _checked_parents(parents, n, len(losses))
-        elite = losses.argsort(kind="stable")[: settings.elite_size]  # a loss may be infinite
-        choice.trees[: len(elite)], choice.elite_fitness[:] = elite, losses[elite]
-
     def _breed(self, generations: int) -> None:
-        state = self._state
+        state, n = self._state, self._settings.tournaments
         if not generations:
             evolve(self._trees, self._spare, state, self._breeding, 0, self._rng)
         for _ in range(generations):
             state.scores.fitness[:], state.scores.misses[:] = self._scores()
-            self._choose(state.scores.fitness)
+            if self.selection is not None:
+                parents = self.selection(self._correct, state.scores.fitness.copy(), n, self._rng)
+                state.choice.trees[-n:] = _checked_parents(parents, n, len(self._trees.roots))
             self._spent += int(
                 evolve(self._trees, self._spare, state, self._breeding, 1, self._rng)
             )

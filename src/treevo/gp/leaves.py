@@ -52,7 +52,7 @@ def label_by_majority(trees: Population, first: int, genes: Genes, bits: BitSets
 
 @borrowing_kernel
 def predict_by_bits(
-    trees: Population, rows: Rows, bits: BitSets, predicted: NDArray[np.int32]
+    trees: Population, rows: Rows, bits: BitSets, predicted: NDArray[np.integer]
 ) -> None:
     nodes, words, n_rows = trees.nodes, bits.words, len(rows.leaf_genes)
     for tree in range(len(trees.roots)):
@@ -78,7 +78,7 @@ def predict_by_bits(
 
 
 @borrowing_kernel
-def predict_by_row(trees: Population, rows: Rows, predicted: NDArray[np.int32]) -> None:
+def predict_by_row(trees: Population, rows: Rows, predicted: NDArray[np.integer]) -> None:
     for tree in range(len(trees.roots)):
         root = trees.roots[tree]
         for row in range(len(rows.leaf_genes)):

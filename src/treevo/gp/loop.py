@@ -28,6 +28,7 @@ from treevo.gp.settings import FULL, LAZY, ROWWISE, KernelSettings
 from treevo.gp.variation import populate
 from treevo.gp.weights import even_urn
 from treevo.schema import Matrix
+from treevo.structure import with_counts
 from treevo.tree import Tree
 
 SECONDS_AT_ONCE = 0.1  # Ctrl-C is heard only between calls to a kernel
@@ -133,7 +134,7 @@ class Evolution:
         elif not settings.keep_champion:
             nodes, start = self._trees.nodes, self._trees.roots[0]  # the elite lead the population
         root = as_node(nodes, start, state.genes, training.schema)
-        return training.tree(root)._with_counts(training.matrix, training.labels)
+        return with_counts(training.tree(root), training.matrix, training.labels)
 
     def history(self) -> pd.DataFrame:
         """A row for each generation so far, from 0."""
@@ -187,6 +188,3 @@ class Evolution:
         self.seconds += seconds
         affordable = int(generations * SECONDS_AT_ONCE / max(seconds, 1e-6))
         self._stride = max(1, min(affordable, max(self._stride, 8 * generations)))
-
-
-Run = Evolution  # the former name, until the analyses have moved

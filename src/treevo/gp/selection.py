@@ -26,13 +26,13 @@ def empty_choice(settings: KernelSettings) -> Choice:
 def take_elite(fitness: Matrix, choice: Choice) -> None:
     """Choose the fittest trees, the earlier on a tie."""
     for rank in range(len(choice.elite_fitness)):
-        best, lowest = choice.trees[0], np.inf  # with too few lazy winners, the best fills in
+        best, lowest = choice.trees[0], np.inf  # if too few are finite, the best fills in
         for tree in range(len(fitness)):
             if fitness[tree] < lowest:
                 best, lowest = tree, fitness[tree]
         choice.trees[rank], choice.elite_fitness[rank] = best, lowest
         fitness[best] = np.inf
-    for rank in range(len(choice.elite_fitness) - 1, -1, -1):
+    for rank in range(len(choice.elite_fitness) - 1, -1, -1):  # put back what was masked
         fitness[choice.trees[rank]] = choice.elite_fitness[rank]
 
 

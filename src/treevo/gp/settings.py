@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-FULL, ROWWISE, LAZY, HOOKED = range(4)  # HOOKED: the parents were chosen outside the kernel
+FULL, ROWWISE, LAZY = range(3)
+SCORED, SELECTED = 3, 4  # the kernel is given the fitness, or the parents too
 EVALUATIONS = {"full": FULL, "rowwise": ROWWISE, "lazy": LAZY}
 
 # The parameters of GPTreeClassifier that change nothing unless evaluation="lazy".
