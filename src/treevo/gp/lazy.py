@@ -58,7 +58,7 @@ def load_classes(rows: Rows, arena: Arena, start: int, batch: int) -> None:
     for digit in range(len(arena.classes)):
         word, place, lane = 0, start, 1
         while lane & batch:
-            label = ~rows.leaf_genes[np.uintp(arena.sample[np.uintp(place)])]
+            label = ~int(rows.leaf_genes[np.uintp(arena.sample[np.uintp(place)])])
             word += lane * (label >> LANE_BITS * digit & LANE_FULL)
             place, lane = place + 1, lane << LANE_BITS
         arena.classes[digit] = word
@@ -92,7 +92,7 @@ def missed_lanes(nodes: Nodes, root: int, rows: Rows, arena: Arena, start: int, 
             node, top, lanes = node + 1, top + 1, lanes & passing
             continue
         if gene < 0:
-            missed |= lanes & other_classes(arena.classes, ~gene)
+            missed |= lanes & other_classes(arena.classes, ~int(gene))
         if not top:
             return missed
         node, top = node + nodes[np.uintp(node)]["length"], top - 1
