@@ -1,36 +1,77 @@
 """Every learner of the study on the shared folds, and the tree that a user would keep."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
+from treevo.schema import Schema
 from treevo.study.data import Dataset
+from treevo.study.errors import StudyError, hint
 from treevo.study.learners import Learner
 from treevo.study.runs import Run, depends_on
 from treevo.study.seeds import seed_of
 from treevo.study.study import Analysis, Study
+from treevo.tree import Tree
 
 
 @depends_on("treevo.export.saving")
 def fit_all_rows(data: Dataset, learner: Learner, study_seed: int) -> pd.DataFrame:
-    """A row for each tree of the learner's front, or for its one tree. Only `tree_` is stored."""
+    """A row for each tree of the learner's front, or for its one tree. Only `tree_` is stored.
+
+    A learner whose `tree_` is no Tree gets one empty row.
+    """
     from treevo.study.crossval import tuned
 
     X, y = data.table
-    classes = y.astype(str).to_numpy()
+    X, classes = X if learner.takes_raw_columns else _numbers(X), y.astype(str).to_numpy()
     seed = seed_of(study_seed, data.name, "all rows")
     fitted = tuned(learner, seed, len(X)).fit(X, classes)
     model = getattr(fitted, "best_estimator_", fitted)
+    if not isinstance(chosen := getattr(model, "tree_", None), Tree):
+        return pd.DataFrame({"seed": [seed]})
+    front = [tree for tree in getattr(model, "front_", []) if isinstance(tree, Tree)]
+    others = [tree for tree in front if tree.n_leaves != chosen.n_leaves]
     return pd.DataFrame(
         {
             "seed": seed,
             "leaves": float(min(tree.n_leaves, 1e300)),
-            "training_error": np.mean(tree.predict(X) != classes),
-            "json": tree.to_json() if tree is model.tree_ else None,
+            "training_error": np.mean((model if tree is chosen else tree).predict(X) != classes),
+            "json": tree.to_json() if tree is chosen else None,
         }
-        for tree in getattr(model, "front_", [model.tree_])
+        for tree in sorted([*others, chosen], key=lambda tree: tree.n_leaves)
     )
+
+
+def _numbers(X: pd.DataFrame) -> np.ndarray:
+    """The numeric columns, filled with their medians, and then a column for each category."""
+    schema = Schema.of(X)
+    cells, nominal = pd.DataFrame(schema.encode(X)), np.array([c.nominal for c in schema.columns])
+    numbers = cells.loc[:, ~nominal]
+    categories = [pd.get_dummies(cells[at], dtype=float) for at in np.flatnonzero(nominal)]
+    return np.hstack([numbers.fillna(numbers.median()).fillna(0), *categories])
+
+
+@depends_on()
+def describe(learner: Learner) -> pd.DataFrame:
+    """Every parameter of the learner as it is built: from the study, or else its own default."""
+    built = learner.build(0).get_params(deep=False)
+    rest = built.keys() - {*learner.parameters, *learner.tune, "random_state"}
+    defaults = ", ".join(f"{name}={built[name]}" for name in sorted(rest))
+    columns = "as they are" if learner.takes_raw_columns else "one-hot"
+    return pd.DataFrame({"columns": [columns], "defaults": re.sub(r" at 0x\w+", "", defaults)})
+
+
+def reference(study: Study) -> str:
+    """The learner that the others are tested against."""
+    name, known = study.settings.reference, study.settings.learners
+    if name is not None and name not in known:
+        raise StudyError(
+            f"`reference`: there is no learner {name!r}.{hint(name, known)} "
+            f"Choose from `learners`: {', '.join(known)}."
+        )
+    return next(iter(known)) if name is None else str(name)
 
 
 def learners_of(study: Study, *classes: str) -> list[str]:
@@ -39,12 +80,27 @@ def learners_of(study: Study, *classes: str) -> list[str]:
 
 
 def folds(study: Study) -> Iterator[Run]:
+    reference(study)  # a wrong one stops the study before any job
     for name, learner in study.learners.items():
         yield from study.cross_validation(learner, study.settings.repeats, 1, method=name)
 
 
+def settings(study: Study) -> Iterator[Run]:
+    for name, learner in study.learners.items():
+        yield Run(describe, {"learner": learner}, {"method": name}, 0.01)
+
+
 def trees(study: Study) -> Iterator[Run]:
-    for name in [name for name, learner in study.learners.items() if learner.is_treevos][:1]:
+    """Of each learner of the user's own, and of the reference or else the first of treevo's."""
+    ours = [name for name, learner in study.learners.items() if learner.is_treevos]
+    own = [
+        name
+        for name, learner in study.learners.items()
+        if learner.hooks or not learner.import_path.startswith(("treevo.", "sklearn."))
+    ]
+    for name in dict.fromkeys(
+        [*own, *([reference(study)] if reference(study) in ours else ours[:1])]
+    ):
         shared = {"learner": study.learners[name], "study_seed": study.settings.seed}
         for data in study.datasets:
             labels = {"dataset": data.name, "method": name}
@@ -52,5 +108,7 @@ def trees(study: Study) -> Iterator[Run]:
 
 
 ANALYSIS = Analysis(
-    notebook="12-comparison", runs={"folds": folds, "trees": trees}, uses_datasets=True
+    notebook="12-comparison",
+    runs={"folds": folds, "trees": trees, "settings": settings},
+    uses_datasets=True,
 )

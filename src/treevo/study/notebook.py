@@ -30,11 +30,19 @@ def open_page(name: str, study_file: str, **changes: Any) -> tuple[Study, Page]:
     style.apply()
     warnings.filterwarnings("ignore", "Glyph .* missing from font")
     if stem := os.environ.get(layout.NOTEBOOK):
-        return _in_workflow(name, stem, Path(study_file), _given(changes))
+        study, page = _in_workflow(name, stem, Path(study_file), _given(changes))
+    else:
+        study, page = _announced(name, study_file, _given(changes))
+    if study.settings.figure_width != "screen":
+        style.for_print()
+    return study, page
+
+
+def _announced(name: str, study_file: str, changes: Any) -> tuple[Study, Page]:
     here = Path.cwd()
     root = next((up for up in (here, *here.parents) if (up / "Snakefile").is_file()), here)
     project.use(root)
-    study, page = _alone(name, root, root / study_file, _given(changes))
+    study, page = _alone(name, root, root / study_file, changes)
     if study.tidy:
         page.say(text.PUBLISHED)
     if study.offline:

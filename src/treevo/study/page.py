@@ -14,7 +14,7 @@ import pandas as pd
 from IPython.display import Markdown, display
 
 from treevo.files import write_whole
-from treevo.study import style, tables, text
+from treevo.study import columns, style, tables, text
 from treevo.study.claims import Claim
 from treevo.study.errors import StudyError
 from treevo.study.findings import Record, records
@@ -58,11 +58,13 @@ class Page:
         if self.stand_in_data:
             note = "Offline run on built-in data: not the paper's data sets"
             figure.text(1, 0, note, ha="right", va="top", color=style.VERMILION)
-        picture = _image(figure, "png")
+        width = columns.WIDTHS.get(self.study.settings.figure_width)
+        area = columns.fit(figure, width) if width else "tight"
+        picture = _image(figure, "png", area)
         if name:
             self._keep("figures", name, caption)
             write_whole(self.folder / "figures" / f"{name}.png", picture)
-            write_whole(self.folder / "figures" / f"{name}.pdf", _image(figure, "pdf"))
+            write_whole(self.folder / "figures" / f"{name}.pdf", _image(figure, "pdf", area))
         plt.close(figure)
         display(
             {"image/png": base64.b64encode(picture).decode(), "text/plain": caption or "A figure"},
@@ -71,6 +73,10 @@ class Page:
         )
         if name or caption:
             self._caption("Figure", name, caption)
+        if width and name and (points := columns.smallest_text(figure)) < columns.LEGIBLE:
+            self.say(
+                f"*At this width its smallest text has {points:.1f} points: too few to print.*"
+            )
 
     def verdicts(self, claims: Iterable[Claim]) -> pd.DataFrame:
         """Judge claims, show the verdicts, and save them for the summary."""
@@ -122,8 +128,8 @@ def _flat(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
     return (table.reset_index(named) if named else table).rename_axis(columns=None)
 
 
-def _image(figure: Any, suffix: str) -> bytes:
+def _image(figure: Any, suffix: str, area: Any) -> bytes:
     buffer = io.BytesIO()
     undated = {"CreationDate": None} if suffix == "pdf" else None
-    figure.savefig(buffer, format=suffix, metadata=undated, bbox_inches="tight")
+    figure.savefig(buffer, format=suffix, metadata=undated, bbox_inches=area)
     return buffer.getvalue()

@@ -10,12 +10,36 @@ from scipy import stats
 
 from treevo.study import statistics, style
 from treevo.study.statistics import ALPHA, LEVEL, Estimate
+from treevo.study.tables import Bold
 
 
 def dataset_means(rows: pd.DataFrame, measure: str, by: str = "method") -> pd.DataFrame:
     """A row for each data set and a column for each method, both in their first order."""
     # Rounded, so that two equal means tie whatever order they were summed in.
     return rows.pivot_table(measure, "dataset", by, sort=False, dropna=False).round(12)
+
+
+def paper_table(rows: pd.DataFrame, measure: str, lower_is_better: bool = False) -> pd.DataFrame:
+    """Data sets by methods: mean ± standard deviation over fits, the best in bold, ranks below.
+
+    Means that tie as printed are all bold. Ranks use the sets on which every method has a result.
+    """
+    means = dataset_means(rows, measure).dropna(axis=1, how="all")
+    spreads = rows.groupby(["dataset", "method"])[measure].std()
+    ranks = means.dropna().rank(axis=1, ascending=lower_is_better).mean()
+
+    def line(values: pd.Series, digits: int, lowest: bool, name: str | None = None) -> list[object]:
+        printed = values.map(lambda value: float(f"{value:.{digits}f}"))
+        best, cells = printed.min() if lowest else printed.max(), list[object]()
+        for method, value in printed.items():
+            spread = spreads.get((name, method), np.nan)
+            words = f"{value:.{digits}f}" + (f" ± {spread:.{digits}f}" if spread == spread else "")
+            cells.append(Bold(words) if value == best else words if value == value else "")
+        return cells
+
+    lines = [line(own, 3, lower_is_better, name) for name, own in means.iterrows()]
+    index = pd.Index([*means.index, "mean rank"], name="data set")
+    return pd.DataFrame([*lines, line(ranks, 2, True)], index, list(means.columns), dtype=object)
 
 
 def difference(means: pd.DataFrame, method: str, baseline: str) -> Estimate:

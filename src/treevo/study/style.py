@@ -5,6 +5,7 @@ from itertools import cycle
 from typing import Any
 
 import seaborn as sns
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogFormatter, LogLocator, NullFormatter
@@ -92,6 +93,15 @@ def apply() -> None:
             "text.parse_math": False,  # a `$` in a user's name is a dollar sign
         },
     )
+
+
+def for_print() -> None:
+    """Smaller text and finer lines, for a figure that is printed at the size it is saved."""
+    sizes = ["font.size", "axes.labelsize", "axes.titlesize", "legend.title_fontsize"]
+    small = ["xtick.labelsize", "ytick.labelsize", "legend.fontsize"]
+    finer = {"lines.linewidth": 1.0, "lines.markersize": 3.5, "grid.linewidth": 0.5}
+    rcParams.update(dict.fromkeys(sizes, 7.5) | dict.fromkeys(small, 7.0) | finer)
+    rcParams.update({"axes.linewidth": 0.6, "legend.columnspacing": 1.2, "savefig.dpi": 300})
 
 
 def plain_log_ticks(figure: Figure) -> None:

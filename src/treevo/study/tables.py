@@ -1,10 +1,23 @@
 """A table as CSV, LaTeX and HTML. The index is never written: keep what matters in columns."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from treevo.study import text
+
+LONGEST_LINE = 45  # letters, after which a column of LaTeX wraps
+
+
+@dataclass(frozen=True)
+class Bold:
+    """A cell that stands out, where the format allows it."""
+
+    words: str
+
+    def __str__(self) -> str:
+        return self.words
 
 
 def to_csv(table: pd.DataFrame) -> str:
@@ -16,20 +29,40 @@ def to_csv(table: pd.DataFrame) -> str:
 
 
 def to_latex(table: pd.DataFrame) -> str:
-    """A `tabular` for the booktabs package."""
-    alignment = "".join("r" if dtype.kind in "iuf" else "l" for dtype in table.dtypes)
-    header, *body = (
-        " & ".join(map(text.latex, cells)) + r" \\"
-        for cells in (table.columns, *_readable(table).to_numpy())
+    """A `tabular` for the booktabs package. With graphicx too, it shrinks if it is too wide."""
+    shown = _readable(table)
+    cells = shown.map(text.latex)
+    cells = cells.mask(_bold(table), cells.map(r"\textbf{{{}}}".format))
+    alignment = "".join(
+        _alignment(dtype.kind, shown.iloc[:, at]) for at, dtype in enumerate(table.dtypes)
     )
-    top, bottom = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"], [r"\bottomrule"]
-    return "\n".join([*top, header, r"\midrule", *body, *bottom, r"\end{tabular}", ""])
+    lines = (map(text.latex, table.columns), *cells.to_numpy())
+    header, *body = (" & ".join(line) + r" \\" for line in lines)
+    top = [r"{\sbox0{%", rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
+    shrink = (
+        r"\ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\box0}}\fi\fi"
+    )
+    bottom = [r"\bottomrule", r"\end{tabular}}%", shrink, r"\noindent\usebox0}%"]
+    return "\n".join([*top, header, r"\midrule", *body, *bottom, ""])
 
 
 def to_html(table: pd.DataFrame) -> str:
+    shown = _readable(table)
+    # Marked by characters that no name holds, since pandas escapes every cell.
+    shown = shown.mask(_bold(table), shown.map("\ufdd0{}\ufdd1".format))
     with pd.option_context("display.max_colwidth", None):
-        html = _readable(table).to_html(index=False, border=0, classes="tex2jax_ignore")
-    return html.replace("$", "<span>&#36;</span>")
+        html = shown.to_html(index=False, border=0, classes="tex2jax_ignore")
+    return html.translate({ord("$"): "<span>&#36;</span>", 0xFDD0: "<b>", 0xFDD1: "</b>"})
+
+
+def _bold(table: pd.DataFrame) -> Any:
+    return table.astype(object).map(lambda cell: isinstance(cell, Bold)).to_numpy(bool)
+
+
+def _alignment(kind: str, cells: pd.Series) -> str:
+    if kind in "iuf" or any(" ± " in cell[:12] and len(cell) < 24 for cell in cells):
+        return "r"
+    return f"p{{{LONGEST_LINE // 2}em}}" if any(len(cell) > LONGEST_LINE for cell in cells) else "l"
 
 
 def _readable(table: pd.DataFrame) -> pd.DataFrame:
@@ -52,4 +85,6 @@ def _is_fraction(cell: Any) -> bool:
 
 
 def _whole(cell: Any) -> Any:
+    if isinstance(cell, Bold):
+        return cell.words
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else cell
