@@ -5,7 +5,7 @@ study: paper
 seed: 0
 analyses:
   [operators, search, cost, lazy, theory, sensitivity, anatomy, hardness, generalisation, scaling,
-   comparison, ablation]
+   comparison, ablation, ideas]
 notebooks: []
 datasets:
   [autos, balance-scale, breast-cancer, breast-w, car, credit-a, diabetes, heart-c, iris, vehicle]
@@ -46,6 +46,14 @@ lazy:
   timed_repeats: 2
   # A reading under which lazy GP learns. It was found after looking at the results.
   working_reading: {lazy_elite: rescored, tournament_size: 5}
+  # Written here after the factorial below had been run. They are repeated on fresh folds, and the
+  # first stands beside the first reading in Figures 5 and 6. The rule for the last was itself added
+  # after looking: it is the nearest to 0.70 and 0.54 alone, whatever standard GP scores.
+  fresh_readings:
+    nearest: {tournament_size: 5, lazy_elite: rescored}
+    kindest: {tournament_size: 5, lazy_elite: rescored, final_by: accuracy}
+    matching: {tournament_size: 5, replace_root: false, final_by: accuracy}
+  fresh_repeats: {matching: 2}
 
 theory:
   instances: 400

@@ -29,17 +29,6 @@ def lazy_name(instances: int) -> str:
     return f"lazy {instances}"
 
 
-def other_readings(study: Study) -> dict[str, Mapping[str, Any]]:
-    """Changes to the study's GP, by name. The penalty is not among them: the paper states it."""
-    settings, own_size = study.settings.sensitivity, study.gp().build(0).tournament_size
-    sizes = {
-        f"tournament size {size}": {"tournament_size": size}
-        for size in settings.tournament_sizes
-        if size != own_size
-    }
-    return sizes | {name: each for name, each in settings.readings.items() if each is not None}
-
-
 def factors(study: Study) -> dict[str, dict[str, Changes]]:
     """Each factor's levels, by name. The penalty is not among them: the paper states it."""
     settings = study.settings.sensitivity
@@ -70,6 +59,12 @@ def design(study: Study) -> list[Reading]:
     return found
 
 
+def fresh_readings(study: Study) -> dict[str, Changes]:
+    """Those that were chosen from the design, to be repeated on fresh folds."""
+    chosen = study.settings.lazy.fresh_readings
+    return {name: changes for name, changes in chosen.items() if changes is not None}
+
+
 def parameters(study: Study, changes: Changes) -> dict[str, Any]:
     """All those of the study's lazy GP, after the changes."""
     return dict(study.gp(**{**changes, "evaluation": "lazy"}).build(0).get_params(deep=False))
@@ -96,6 +91,8 @@ def contest(
         methods[lazy_name(count)] = {"evaluation": "lazy", "lazy_instances": count}
     for method, evaluation in methods.items():
         learner = study.gp(**{**changes, **evaluation})
+        if _keeps_its_fittest(learner):  # the same tree either way, so two readings share a run
+            learner = study.gp(**{**changes, **evaluation, "final_from": "last"})
         runs = study.cross_validation(
             learner, repeats or study.sweep_repeats, timed_repeats, method=method, **labels
         )
@@ -113,9 +110,16 @@ def readings(study: Study) -> Iterator[Run]:
         )
 
 
+def _keeps_its_fittest(learner: Learner) -> bool:
+    """Whether it returns the fittest tree of the whole run, whatever `final_from` is."""
+    model = learner.build(0)
+    scored = model.evaluation != "lazy" or model.lazy_elite == model.lazy_final == "rescored"
+    return bool(scored and model.elite_size and model.final_by == "fitness" and not model.fitness)
+
+
 def _effort(learner: Learner) -> float:
-    """Roughly its time over that of the first reading, which is what a study assumes."""
+    """Roughly its time over what a study assumes for any GP. Tournaments cost a lazy run most."""
     model = learner.build(0)
     if model.evaluation != "lazy":
-        return 1.0
-    return (0.6 + 0.2 * model.tournament_size) * (1.7 if model.lazy_sample == "contestant" else 1)
+        return 1.5
+    return (0.8 + 0.2 * model.tournament_size) * (1.7 if model.lazy_sample == "contestant" else 1)

@@ -28,6 +28,8 @@ class Lazy(Section):
     instances: Several[Count]
     timed_repeats: Count
     working_reading: Parameters
+    fresh_readings: dict[Text, Parameters | None]
+    fresh_repeats: dict[Text, Count]
 
 
 class Theory(Section):

@@ -1,30 +1,22 @@
-"""Standard and lazy GP, cross-validated under each setting that the 2017 paper leaves open."""
+"""Standard and lazy GP, cross-validated under each reading of the 2017 paper, and each penalty."""
 
 from collections.abc import Iterator
 
 from treevo.study.runs import Run
 from treevo.study.study import Analysis, Study
-from workflow.readings import OWN_READING, contest, readings
-
-
-def grid(study: Study) -> Iterator[Run]:
-    for size in sorted(study.settings.sensitivity.tournament_sizes):
-        changes = {"tournament_size": size}
-        yield from contest(study, changes, sorted(study.settings.lazy.instances), **changes)
+from workflow.readings import contest, readings
 
 
 def penalties(study: Study) -> Iterator[Run]:
     for penalty in sorted(study.settings.sensitivity.node_penalties, reverse=True):
         changes = {"node_penalty": penalty}
-        yield from contest(study, changes, [max(study.settings.lazy.instances)], **changes)
-
-
-def own_reading(study: Study) -> Iterator[Run]:
-    return contest(study, {}, [max(study.settings.lazy.instances)], reading=OWN_READING)
+        yield from contest(
+            study, changes, [max(study.settings.lazy.instances)], node_penalty=penalty
+        )
 
 
 ANALYSIS = Analysis(
     notebook="07-lazy-sensitivity",
-    runs={"grid": grid, "penalties": penalties, "own reading": own_reading, "readings": readings},
+    runs={"readings": readings, "penalties": penalties},
     uses_datasets=True,
 )

@@ -11,8 +11,6 @@ from scipy import stats
 
 from treevo.study.statistics import ALPHA, Estimate
 
-RESAMPLES = 400
-
 
 def fold_means(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
     """A row for each fold of each data set, and a column for each method."""
@@ -36,27 +34,12 @@ def ratio(by_fold: pd.DataFrame, method: str, baseline: str) -> Estimate:
     return mean(value + (by_fold[method] - value * by_fold[baseline]) / scale)
 
 
-def kruskal(rows: pd.DataFrame, measure: str) -> tuple[Estimate, float]:
-    """Kruskal-Wallis over all runs: χ², with an interval from resampling folds, and p."""
-    scores, methods = rows[measure].round(12).to_numpy(), pd.factorize(rows["method"])[0]
-
-    def test(runs: np.ndarray) -> tuple[float, float]:
-        if np.ptp(scores[runs]) == 0:
-            return 0.0, 1.0
-        groups = (scores[runs[methods[runs] == each]] for each in range(methods.max() + 1))
-        return tuple(stats.kruskal(*groups))
-
-    runs_in = rows.groupby(["dataset", "fold"]).indices
-    count, rng = rows["fold"].nunique(), np.random.default_rng(0)
-    folds = [runs_in[key] for key in sorted(runs_in)]
-    firsts = np.arange(len(folds)) // count * count  # each data set keeps its own folds
-    draws = firsts + rng.integers(count, size=(RESAMPLES, len(folds)))
-    resampled = [test(np.concatenate([folds[at] for at in draw]))[0] for draw in draws]
-    # Resampling so few folds understates the variance by this factor.
-    error = np.std(resampled, ddof=1) * np.sqrt(count / (count - 1))
-    value, p = test(np.arange(len(rows)))
-    margin = error * stats.norm.ppf(1 - ALPHA / 2)
-    return Estimate(value, error, max(value - margin, 0), value + margin), p
+def kruskal(rows: pd.DataFrame, measure: str) -> tuple[float, float]:
+    """Kruskal-Wallis over all runs: χ² and p."""
+    scores = rows[measure].round(12)
+    if scores.nunique() == 1:
+        return 0.0, 1.0
+    return tuple(stats.kruskal(*(each for _, each in scores.groupby(rows["method"].to_numpy()))))
 
 
 def dunn(rows: pd.DataFrame, measure: str) -> dict[tuple[str, str], tuple[float, float]]:
