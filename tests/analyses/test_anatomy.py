@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -7,9 +8,11 @@ import pytest
 from treevo.study.claims import Verdict
 from treevo.study.config import load_settings
 from treevo.study.study import Study
+from treevo.tree import Tree
+from workflow import leads
 from workflow.claims import anatomy as claims
 from workflow.experiments import anatomy
-from workflow.experiments.anatomy import LAZY, NO_WEIGHTS
+from workflow.experiments.anatomy import FIRST, FRESH, LAZY, NO_WEIGHTS, WORKING
 from workflow.readings import STANDARD
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -19,11 +22,6 @@ TINY = {
     "folds": 2,
     "repeats": 1,
     "gp": {"population_size": 10, "generations": 64},
-    "sensitivity": {
-        "tournament_sizes": [2],
-        "node_penalties": [0.02],
-        "readings": dict.fromkeys(load_settings().sensitivity.readings),
-    },
 }
 
 
@@ -32,39 +30,55 @@ def study(tmp_path_factory):
     return Study(load_settings(TINY), tmp_path_factory.mktemp("anatomy"))
 
 
-def races(study):
-    rows = study.rows("anatomy", "races")
-    return rows.assign(method=rows["evaluation"].map({"lazy": LAZY, "full": STANDARD}))
-
-
 def made_up(measure, higher, lower, shift):
     noise = np.tile([0.01, -0.01, 0.02, -0.02, 0], 2)
     base = pd.DataFrame({"dataset": np.repeat(["a", "b"], 5), "fold": [*range(5)] * 2})
     scores = {lower: 0.5, higher: 0.5 + shift + noise}
+    base["accuracy"] = 0.7
     return pd.concat(base.assign(method=name, **{measure: scores[name]}) for name in scores)
 
 
 @pytest.mark.parametrize(
-    ("decide", "ordering"),
+    ("test", "ordering"),
     [
         (claims.overfits_less, ("gap", STANDARD, LAZY)),
-        (lambda *given: claims.weights_help(*given, "f_score"), ("f_score", LAZY, NO_WEIGHTS)),
+        (partial(claims.weights_help, measure="f_score"), ("f_score", LAZY, NO_WEIGHTS)),
     ],
 )
 @pytest.mark.parametrize(
-    ("own", "others", "verdict"),
+    ("shifts", "verdict", "count"),
     [
-        (0.1, [-0.1], Verdict.REPRODUCED),
-        (-0.1, [-0.1, 0.1], Verdict.PARTLY),
-        (-0.1, [-0.1], Verdict.NOT_REPRODUCED),
-        (0.005, [], Verdict.NOT_REPRODUCED),
-        (0, [0.02], Verdict.PARTLY),
-        (0, [0.02, *[0] * 10], Verdict.NOT_REPRODUCED),  # one narrow win in many tries is luck
+        ([0.1, -0.1, -0.1], Verdict.REPRODUCED, 1),
+        ([0.1, 0.1, 0.1], Verdict.REPRODUCED, 2),
+        ([-0.1, 0.1, 0.1], Verdict.PARTLY, 1),
+        ([-0.1, 0.1, 0.005], Verdict.NOT_REPRODUCED, 0),  # fresh folds do not confirm it
+        ([-0.1, 0.1], Verdict.NOT_REPRODUCED, 0),
+        ([0.005, 0, 0.1], Verdict.NOT_REPRODUCED, 0),
     ],
 )
-def test_each_verdict_comes_out(decide, ordering, own, others, verdict):
-    readings = {str(number): made_up(*ordering, shift) for number, shift in enumerate(others)}
-    assert decide(made_up(*ordering, own), readings).verdict == verdict
+def test_each_verdict_comes_out(test, ordering, shifts, verdict, count):
+    readings = zip((FIRST, WORKING, FRESH), shifts, strict=False)
+    rows = pd.concat(made_up(*ordering, shift).assign(reading=name) for name, shift in readings)
+    found = claims.judge(rows, test)
+    assert found.verdict == verdict and found.measured.startswith(f"holds under {count} of 2")
+
+
+def test_a_smaller_gap_that_costs_accuracy_is_not_less_overfitting():
+    rows = made_up("gap", STANDARD, LAZY, 0.1)
+    assert claims.overfits_less(rows)[0]
+    assert not claims.overfits_less(rows.assign(accuracy=rows["gap"]))[0]
+
+
+def test_fresh_folds_are_run_only_for_the_claims_and_have_another_seed(study):
+    def seeds(study):
+        runs = anatomy.readings(study)
+        return {(run.labels["reading"], run.arguments["study_seed"]) for run in runs}
+
+    assert seeds(study) == {(WORKING, 0)}
+    assert seeds(Study(load_settings())) == {
+        (WORKING, 0),
+        (FRESH, anatomy.seed_of(0, "fresh folds")),
+    }
 
 
 def test_claims_are_tested_only_at_the_papers_settings(study):
@@ -73,22 +87,67 @@ def test_claims_are_tested_only_at_the_papers_settings(study):
         assert claim.row(study, anatomy.ANALYSIS.notebook)["verdict"] == "not tested"
 
 
-def test_a_race_at_equal_generations_ends_where_cross_validation_does(study):
-    raced = races(study).query("share == 1 and budget == 'generations'")
-    for method in (LAZY, STANDARD):
-        ours, theirs = (
-            rows.loc[rows["method"] == method, ["seed", "accuracy", "f_score"]].to_numpy()
-            for rows in (raced, study.rows("anatomy", "parts"))
-        )
-        assert len(ours) == 2 and (ours == theirs).all()
+@pytest.mark.parametrize(
+    ("last", "kept"), [(0, [0]), (1, [0, 1]), (8, [0, 1, 2, 4, 8]), (10, [0, 1, 2, 3, 5, 10])]
+)
+def test_a_history_is_thinned_by_halves(last, kept):
+    assert anatomy.kept_generations(last) == kept
+
+
+def test_a_history_ends_where_cross_validation_does(study):
+    ends = study.rows("anatomy", "histories").query("generation == 64")
+    both = ends.merge(claims.evidence(study), on=["reading", "method", "fold"])
+    assert len(both) == 8
+    assert list(both["accuracy_x"]) == pytest.approx(both["accuracy_y"], abs=1e-4)
+    assert list(both["best_accuracy"]) == pytest.approx(both["training_accuracy"], abs=1e-4)
+    kept = both.dropna(subset="tree")
+    assert [Tree.from_json(tree).n_nodes for tree in kept["tree"]] == list(kept["nodes"])
+    assert list(kept["fold"]) == [0] * 4
+
+
+def test_every_run_starts_on_the_same_floors(study):
+    rows = pd.concat(study.rows("anatomy", name) for name in ("histories", "elites"))
+    starts = rows.query("generation == 0").groupby("fold")
+    assert (starts.size() == 7).all() and (starts["best_fitness"].nunique() == 1).all()
+    assert list(rows["majority_fitness"].unique()) == pytest.approx([2 / 3 + 0.02], abs=1e-4)
+
+
+def test_the_fittest_tree_ever_counts_the_generations_that_are_not_kept(study):
+    run = next(run for run in anatomy.histories(study) if run.labels["method"] == LAZY)
+    data, rows = run.arguments["data"], study.store.rows(run).query("generation == 64")
+    X, y = data.table
+    for fold, (train, _) in enumerate(data.folds(2, 0)):
+        model = run.arguments["learner"].build(anatomy.seed_of(0, data.name, fold, 0))
+        history = model.set_params(history=True).fit(X.iloc[train], y.iloc[train]).history_
+        assert rows["lowest_fitness"].iloc[fold] == round(history["best_fitness"].min(), 4)
+
+
+@pytest.mark.parametrize(
+    ("gap", "place", "side", "outcome"),
+    [
+        (0.1, 0.9, 1, "holds"),
+        (0.1, 0.9, -1, "refuted"),
+        (0.1, 0.1, 1, "refuted"),
+        (0.1, 0.1, -1, "holds"),
+        (0.1, 0.52, 1, "undecided"),
+        (-0.1, 0.9, 1, "no clear gap to explain"),
+    ],
+)
+def test_a_prediction_can_be_refuted(notebook_code, gap, place, side, outcome):
+    decide = notebook_code(anatomy.ANALYSIS.notebook, "measures", pd=pd, leads=leads)["outcome"]
+    rows = made_up("fitness", "arm", "lazy", -place * gap)
+    by_fold = rows.pivot_table("fitness", ["dataset", "fold"], "method").assign(standard=0.5 - gap)
+    found = decide(by_fold, "arm", side, 0.5)
+    assert found["outcome"] == outcome
+    assert found["place"] == (pytest.approx(place) if gap > 0 else None)
 
 
 def test_standard_gp_spends_the_lazy_evaluations_to_within_one_generation(study):
-    rows = races(study).query("budget == 'evaluations'")
-    spent = rows.pivot_table("spent", ["fold", "share"], "method")
-    assert (spent[LAZY] - spent[STANDARD]).between(0, 10 * 75, "left").all()
-    assert list(spent[LAZY].xs(1.0, level="share")) == list(
-        study.rows("anatomy", "parts").query("method == @LAZY")["evaluations"]
+    rows = study.rows("anatomy", "races")
+    spent = rows.pivot_table("spent", ["reading", "fold", "share"], "evaluation")
+    assert (spent["lazy"] - spent["full"]).between(0, 10 * 75, "left").all()
+    assert list(spent["lazy"].xs(1.0, level="share")) == list(
+        claims.evidence(study).query("method == @LAZY")["evaluations"]
     )
 
 

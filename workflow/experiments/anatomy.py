@@ -4,6 +4,7 @@ import math
 import sys
 import time
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,8 @@ REMOVED: dict[str, dict[str, Any]] = {
 LAZY_NO_ELITE, LAZY_RESCORED = "lazy GP, no elite", "lazy GP, elite scored on all rows"
 STANDARD_NO_ELITE = "standard GP, no elite"
 NO_ELITE = {"elite_size": 0, "lazy_elite": "winner", "lazy_final": "rescored", "final_from": "last"}
-WORKING_REPEATS = 3  # behind a claim under the working reading, and again on fresh folds
+FRESH_REPEATS = 3
+WORKING_EFFORT = 1.4  # roughly, the working reading's time over the first's
 RECORDED = ["best_fitness", "best_accuracy", "best_nodes", "mean_nodes", "distinct_trees"]
 RECORDED += ["elite_fitness", "elite_estimate", "lowest_fitness"]
 SHARES = (1 / 64, 1 / 16, 1 / 4, 1.0)  # of the lazy run's generations
@@ -201,12 +203,13 @@ def readings(study: Study) -> Iterator[Run]:
         LAZY: lazy_gp(study, **changes),
         NO_WEIGHTS: lazy_gp(study, **{**changes, **REMOVED[NO_WEIGHTS]}),
     }
-    studies, repeats = {WORKING: study}, study.sweep_repeats
+    studies = {WORKING: (study, study.sweep_repeats)}
     if not published.mismatch(study):
-        studies[FRESH], repeats = study.with_seed(study.settings.seed + 1), WORKING_REPEATS
-    for reading, each in studies.items():
+        studies[FRESH] = study.with_seed(seed_of(study.settings.seed, "fresh folds")), FRESH_REPEATS
+    for reading, (each, repeats) in studies.items():
         for method, learner in learners.items():
-            yield from each.cross_validation(learner, repeats, method=method, reading=reading)
+            runs = each.cross_validation(learner, repeats, method=method, reading=reading)
+            yield from (replace(run, seconds=run.seconds * WORKING_EFFORT) for run in runs)
 
 
 def histories(study: Study) -> Iterator[Run]:
@@ -247,7 +250,9 @@ def _raced(study: Study, budget: str, reading: str) -> Iterator[Run]:
     timed = budget == SECONDS
     for fit in study.cross_validation(lazy_gp(study, **both_readings(study)[reading]), 1):
         labels = {"dataset": fit.labels["dataset"], "budget": budget, "reading": reading}
-        seconds = fit.seconds * (3.6 if timed else 1.4)
+        seconds = (
+            fit.seconds * (3 if timed else 1.4) * (WORKING_EFFORT if reading == WORKING else 1)
+        )
         yield Run(race, {**fit.arguments, "budget": budget}, labels, seconds, timed)
 
 
