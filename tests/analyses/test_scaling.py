@@ -1,3 +1,4 @@
+from itertools import count
 from unittest import mock
 
 import nbformat
@@ -6,12 +7,13 @@ import pandas as pd
 import pytest
 
 from treevo.files import project_root
-from treevo.gp.estimator import start_evolution
 from treevo.gp.weights import TICKETS_PER_ROW, draw
 from treevo.study import style, text
 from treevo.study.config import load_settings
+from treevo.study.data import Dataset
 from treevo.study.learners import GP, Learner
 from treevo.study.study import Study
+from workflow import leads
 from workflow.experiments import scaling as experiments
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -26,29 +28,40 @@ def test_the_planted_tree_misses_only_the_noise():
     assert np.mean(experiments.planted_classes(X) != y) == pytest.approx(0.075, abs=0.006)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_probes_leave_the_fit_as_it_would_have_been(seed):
-    X, y = experiments.planted_data(200, 4, seed)
-    run, _ = experiments._standard_fits(Learner(GP, SMALL).build(seed), X, y)
-    plain = Learner(GP, SMALL | {"evaluation": "rowwise"}).build(seed).fit(X, y)
-    assert run.generation == 41 and run.tree().to_json() == plain.tree_.to_json()
+@pytest.mark.parametrize("evaluation", experiments.METHODS.values())
+def test_a_stop_is_a_whole_fit_of_that_many_generations(monkeypatch, evaluation):
+    monkeypatch.setattr("time.process_time", count().__next__)  # whatever is timed takes 1
+    training, test = (experiments.planted_data(200, 4, seed) for seed in (0, 1))
+    learner = Learner(GP, SMALL | {"evaluation": evaluation})
+    stops = pd.DataFrame(experiments.stops(learner.build(0), training, test, limit=60))
+    assert (stops["spent"] == stops["evolution"] + 2).all() and stops["spent"].iloc[-1] == 54
+    assert stops["generations"].is_unique and len(stops) > 3
+    for stop in stops.itertuples():
+        model = learner.build(0).set_params(generations=stop.generations).fit(*training)
+        assert (stop.accuracy, stop.evaluations) == (model.score(*test), model.n_evaluations_)
 
 
-def test_a_probe_walks_the_rows_and_follows_the_same_course():
-    run = start_evolution(Learner(GP, SMALL).build(0), *experiments.planted_data(200, 4, 0))
-    probe = run.row_by_row()
-    run.advance(20)
-    wanted = run.tree().to_json()
-    run._state.bits.words[:] = 0
-    probe.advance(20)
-    assert probe.tree().to_json() == wanted
+def test_identifiers_are_found_by_their_values():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {
+            "a": pd.Categorical([f"gene {number}" for number in rng.permutation(100)]),
+            "b": np.arange(100),
+            "measurement": rng.random(100),
+            "Instance_name": rng.choice(list("ACGT"), 100),
+        }
+    )
+    assert experiments.identifiers(X.iloc[rng.random(100) < 0.8]) == ["a", "b"]
 
 
-def test_only_a_long_row_by_row_fit_is_estimated(monkeypatch):
-    monkeypatch.setattr(experiments, "MOST_EVALUATIONS", 30 * 41 * 100)
-    for rows, estimated in ((100, False), (101, True)):
-        table = experiments.time_fit(Learner(GP, SMALL), rows, 4, 0, 0).set_index("evaluation")
-        assert table["estimated"].to_dict() == {"rowwise": estimated, "full": False}
+def test_the_working_reading_is_timed_and_only_a_rescored_elite_is_returned():
+    def model(**changes):
+        settings = load_settings(changes)
+        return next(experiments.planted(Study(settings))).arguments["learner"].build(0)
+
+    assert (model().tournament_size, model().lazy_final) == (5, "elite")
+    assert model(lazy={"working_reading": {"lazy_elite": "winner"}}).lazy_final == "rescored"
+    assert model(gp={"elite_size": 0}).lazy_final == "rescored"
 
 
 @pytest.mark.parametrize("rows", [20, 1000, 30_000])
@@ -61,42 +74,47 @@ def test_the_tries_of_a_draw_are_as_stated_and_bounded(rows):
     assert tries < TICKETS_PER_ROW
 
 
-@pytest.mark.parametrize(
-    ("rival", "rows"),
-    [([0.1, 10, 100], 100), ([2, 2, 2], 0), ([2, 2, 1], np.inf), ([2, 0.5, 2], 10_000)],
-)
-def test_break_even_is_the_last_crossing(notebook_code, rival, rows):
-    break_even = notebook_code(NOTEBOOK, "measures")["break_even"]
-    rival = pd.Series(rival, [10, 1000, 100_000])
-    assert break_even(rival * 0 + 1, rival) == pytest.approx(rows)
+def test_a_budget_buys_only_the_stops_within_it(notebook_code):
+    run = {"kind": "k", "dataset": "d", "fold": 0, "method": "m", "majority_accuracy": 0.3}
+    stops = pd.DataFrame(run | {"limit": 8, "spent": [1.5, 4, 8.1], "accuracy": [0.7, 0.6, 0.9]})
+    curve = notebook_code(NOTEBOOK, "measures")["within_budgets"](stops, [1 / 8, 1 / 4, 1 / 2, 1])
+    assert dict(zip(curve["budget"], curve["accuracy"], strict=True)) == {
+        1: 0.3,
+        2: 0.7,
+        4: 0.6,
+        8: 0.6,
+    }
 
 
-@pytest.mark.parametrize(
-    ("seconds", "accuracy", "sizes"), [(1, 0.89, [1000]), (1, 0.8, []), (9, 0.9, [])]
-)
-def test_lazy_is_advised_only_where_it_is_fast_and_as_accurate(
-    notebook_code, seconds, accuracy, sizes
+def test_a_fast_method_that_stays_behind_never_has_a_good_tree(notebook_code):
+    accuracy = {"fast": [0.8, 0.8, 0.8], "slow": [0.3, 0.89, 0.9]}
+    curves = pd.DataFrame(accuracy, pd.Index([1, 2, 4], name="budget")).reset_index()
+    curves = curves.melt("budget", var_name="method", value_name="accuracy")
+    needed = notebook_code(NOTEBOOK, "measures")["time_to_a_good_tree"](curves)
+    assert np.isnan(needed["fast"]) and needed["slow"] == 2
+
+
+@pytest.mark.parametrize(("generations", "with_real_data"), [(0, False), (5, True)])
+def test_the_page_stands_with_and_without_optional_data(
+    tmp_path, monkeypatch, generations, with_real_data
 ):
-    totals = pd.DataFrame({"lazy GP": [seconds], "bit sets": [10]}, [1000])
-    scores = pd.DataFrame(
-        {"rows": 1000, "method": ["lazy GP", "standard GP"], "accuracy": [accuracy, 0.9]}
-    )
-    assert notebook_code(NOTEBOOK, "measures")["worthwhile_sizes"](totals, scores) == sizes
-
-
-@pytest.mark.parametrize("generations", [0, 5])
-def test_one_size_and_one_repeat_still_give_a_report(tmp_path, generations):
-    changes = {"gp": {"generations": generations}, "scaling": {"rows": [20], "repeats": 1}}
+    file = tmp_path / "letter.csv"
+    file.write_text("tag,x,y\n" + "".join(f"t{at},{at % 7},{'ab'[at % 2]}\n" for at in range(60)))
+    found = [Dataset("letter", tmp_path, file)] * with_real_data
+    monkeypatch.setattr(Study, "at_hand", lambda *_: found)
+    sizes = {"rows": [20], "repeats": 1, "datasets": ["letter", "splice"]}
+    changes = {"gp": {"generations": generations}, "folds": 2, "scaling": sizes}
     study, page = Study(load_settings(changes), tmp_path), mock.Mock()
     names = {**vars(experiments), "study": study, "page": page, "style": style, "text": text}
+    names |= {"leads": leads, "colours": style.colours(experiments.METHODS)}
+    names["LAZY"], *names["RIVALS"] = experiments.METHODS
     for cell in nbformat.read(project_root() / "notebooks" / f"{NOTEBOOK}.ipynb", 4).cells:
         if cell.cell_type == "code" and "setup" not in cell.metadata.get("tags", ()):
             exec(cell.source, names)
-    times = names["times"]
-    assert list(times["total (ms)"]) == pytest.approx(
-        times[[*names["STAGES"].values()]].sum(axis=1)
-    )
-    for call in (*page.say.call_args_list, page.finding.call_args):
-        assert "nan" not in " ".join(call.args)
-    for call in page.figure.call_args_list:
-        assert all(axes.get_xlabel() for axes in call.args[0].axes)
+    said = " ".join(" ".join(call.args) for call in (*page.say.mock_calls, page.finding.call_args))
+    assert "nan" not in said
+    assert f"left out: {'splice' if with_real_data else 'letter and splice'}." in said
+    assert ("tag of letter" in said) == with_real_data
+    # `verify` wants the same tables either way, and passes over those with `time` in their names.
+    saved = [call.args[1] for call in page.table.call_args_list]
+    assert len(saved) == 4 and all("time" in name for name in saved)

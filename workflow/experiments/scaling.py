@@ -1,6 +1,5 @@
-"""The CPU time of a whole fit, and of one weighted draw, at a given number of rows."""
+"""Accuracy against CPU time on large tables, and the CPU time of one weighted draw."""
 
-import copy
 import time
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
@@ -9,6 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from treevo import concerns
+from treevo.schema import Schema
+from treevo.study.data import Dataset
 from treevo.study.learners import Learner
 from treevo.study.runs import Run, depends_on
 from treevo.study.seeds import seed_of
@@ -16,13 +18,17 @@ from treevo.study.study import Analysis, Study
 
 # The notebook reads this file's constants, so Numba and scikit-learn are imported only on use.
 if TYPE_CHECKING:
-    from treevo.gp.loop import Evolution
     from treevo.gp.weights import Urn
 
+METHODS = {"lazy GP": "lazy", "bit sets": "full", "row by row": "rowwise"}
 CLASSES, NOISE, TEST_ROWS = 4, 0.1, 20_000
-MOST_EVALUATIONS = 4 * 10**8  # a longer row-by-row fit is estimated, not run
-PROBES, PROBE_EVALUATIONS = 5, 10**7
+REAL_PENALTY = 0.002  # at the paper's 0.02, no split pays for itself among 26 equal classes
+LIMIT_SECONDS, SHORTEST_LIMIT = 0.2, 0.03  # the first is for 1000 rows and 2000 generations
+SHARES = tuple(2.0**power for power in range(-6, 1))  # of the time limit
+AIM = 0.9  # of a budget, since a run passes its aim by up to a generation
 DRAWS, HEAVY_SHARE, HEAVIEST = 200_000, 0.1, 100
+
+Table = tuple[Any, NDArray[Any]]  # features, and classes
 
 
 def planted_classes(X: NDArray[Any]) -> NDArray[np.intp]:
@@ -37,32 +43,89 @@ def planted_data(rows: int, columns: int, seed: int) -> tuple[NDArray[Any], NDAr
     return X, np.where(noisy, rng.integers(CLASSES, size=rows), planted_classes(X))
 
 
-@depends_on()
-def time_fit(
-    learner: Learner, rows: int, columns: int, repeat: int, study_seed: int
-) -> pd.DataFrame:
-    """One fit in three stages. A fit by bit sets also gives the row of its row-by-row twin."""
+def identifiers(X: pd.DataFrame) -> list[str]:
+    """The columns in which nearly every row has its own value, by the rule that a fit warns on."""
+    schema = Schema.of(X)
+    return [
+        name
+        for name, column, values in zip(X, schema.columns, schema.encode(X).T, strict=True)
+        if concerns.identifier(column.name, values, column.nominal)
+    ]
+
+
+def stops(model: Any, training: Table, test: Table, limit: float) -> Iterator[dict[str, Any]]:
+    """One run, stopped short of each share of the limit, and charged as if it had ended there."""
+    from treevo.gp.estimator import start_evolution
+
+    run, set_up = _timed(lambda: start_evolution(model, *training))
+
+    def stop() -> dict[str, Any]:
+        tree, closing = _timed(run.tree)
+        stages = {"set_up": set_up, "evolution": run.seconds, "closing": closing}
+        return stages | {
+            "spent": sum(stages.values()),
+            "generations": run.generation,
+            "evaluations": run.n_evaluations,
+            "accuracy": np.mean(tree.predict(test[0]) == test[1]),
+            "nodes": tree.n_nodes,
+        }
+
+    if model.evaluation == "lazy":
+        run.advance(1)  # before that it has no elite, and would score every tree on all rows
+    yield (last := stop())
+    for share in SHARES:
+        aim = AIM * share * limit - set_up - last["closing"]
+        pace = run.seconds / run.generation if run.generation else last["closing"]
+        if run.seconds + pace <= aim:
+            run.advance_until(aim)
+            yield (last := stop())
+
+
+def race(learner: Learner, seed: int, training: Table, test: Table, limit: float) -> pd.DataFrame:
+    """A row for each method and stop. All start from the same random trees."""
     from treevo.study.crossval import warm_up
 
-    seed = seed_of(study_seed, "scaling", rows, repeat)
-    X, y = planted_data(rows, columns, seed_of(seed, "training"))
-    X_test, y_test = planted_data(TEST_ROWS, columns, seed_of(seed, "test"))
     warm_up(learner)
-    model = learner.build(seed)
-    if model.evaluation == "lazy":
-        run, stages = _whole_fit(model, X, y)
-        timings = [stages]
-    else:
-        run, timings = _standard_fits(model, X, y)
-    tree = run.tree()
-    return pd.DataFrame(timings).assign(
-        repeat=repeat,
-        seed=seed,
-        accuracy=np.mean(tree.predict(X_test) == y_test),
-        planted_accuracy=np.mean(planted_classes(X_test) == y_test),
-        majority_accuracy=np.mean(np.bincount(y).argmax() == y_test),
-        nodes=tree.n_nodes,
+    rows = [
+        {"method": method, **stop}
+        for method, evaluation in METHODS.items()
+        for stop in stops(
+            learner.build(seed).set_params(evaluation=evaluation), training, test, limit
+        )
+    ]
+    classes, counts = np.unique(training[1], return_counts=True)
+    majority = np.mean(test[1] == classes[counts.argmax()])
+    return pd.DataFrame(rows).assign(
+        seed=seed, rows=len(training[1]), limit=limit, majority_accuracy=majority
     )
+
+
+@depends_on("treevo.gp")
+def race_on_planted(
+    learner: Learner, rows: int, columns: int, limit: float, repeat: int, study_seed: int
+) -> pd.DataFrame:
+    seed = seed_of(study_seed, "scaling", rows, repeat)
+    training = planted_data(rows, columns, seed_of(seed, "training"))
+    X_test, y_test = test = planted_data(TEST_ROWS, columns, seed_of(seed, "test"))
+    return race(learner, seed, training, test, limit).assign(
+        repeat=repeat, planted_accuracy=np.mean(planted_classes(X_test) == y_test)
+    )
+
+
+@depends_on("treevo.gp", "treevo.concerns")
+def race_on_folds(
+    data: Dataset, learner: Learner, limit: float, folds: int, study_seed: int
+) -> pd.DataFrame:
+    X, y = data.table
+    classes = y.astype(str).to_numpy()
+    tables = []
+    for fold, (train, test) in enumerate(data.folds(folds, study_seed)):
+        dropped = identifiers(X.iloc[train])
+        kept, seed = X.drop(columns=dropped), seed_of(study_seed, data.name, fold, 0)
+        sides = (kept.iloc[train], classes[train]), (kept.iloc[test], classes[test])
+        table = race(learner, seed, *sides, limit)
+        tables.append(table.assign(fold=fold, dropped=", ".join(dropped)))
+    return pd.concat(tables)
 
 
 @depends_on("treevo.gp")
@@ -100,60 +163,46 @@ def mean_tries(urn: "Urn") -> float:
     return count * worth / urn.accounts["mass"].sum(dtype=float)
 
 
-def _whole_fit(model: Any, X: Any, y: Any) -> tuple["Evolution", dict[str, Any]]:
-    from treevo.gp.estimator import start_evolution
-
-    run, set_up = _timed(lambda: start_evolution(model, X, y))
-    run.advance(model.generations)
-    return run, _stages(model.evaluation, set_up, run.seconds, _timed(run.tree)[1])
-
-
-def _standard_fits(model: Any, X: Any, y: Any) -> tuple["Evolution", list[dict[str, Any]]]:
-    """Both ways make the same trees, so the fast one can lead the slow one to any generation.
-
-    Timing the first generations instead would time random trees, not those that evolve.
-    """
-    from treevo.gp.estimator import start_evolution
-
-    slow, generations = copy.copy(model).set_params(evaluation="rowwise"), model.generations
-    slow_set_up = _timed(lambda: start_evolution(slow, X, y))[1]
-    run, set_up = _timed(lambda: start_evolution(model, X, y))
-    per_generation, paces = model.population_size * len(y), []
-    length = max(1, min(PROBE_EVALUATIONS // per_generation, generations // PROBES))
-    for position in range(PROBES):
-        run.advance(int((position + 0.5) / PROBES * generations) - run.generation)
-        probe = run.row_by_row()
-        probe.advance(length)
-        paces.append(probe.seconds / length)
-    run.advance(generations - run.generation)
-    estimate = float(np.mean(paces)) * generations
-    if generations * per_generation <= MOST_EVALUATIONS:
-        stages = _whole_fit(slow, X, y)[1]
-    else:
-        closing = _timed(run.row_by_row().tree)[1]
-        stages = _stages(slow.evaluation, slow_set_up, estimate, closing) | {"estimated": True}
-    fast = _stages(model.evaluation, set_up, run.seconds, _timed(run.tree)[1])
-    return run, [stages | {"estimate": estimate}, fast]
-
-
-def _stages(evaluation: str, set_up: float, evolution: float, closing: float) -> dict[str, Any]:
-    stages = {"set_up": set_up, "evolution": evolution, "closing": closing}
-    return {"evaluation": evaluation, **stages, "estimated": False}
-
-
 def _timed(action: Callable[[], Any]) -> tuple[Any, float]:
     started = time.process_time()
     return action(), time.process_time() - started
 
 
-def fits(study: Study) -> Iterator[Run]:
-    settings = study.settings
-    standard = study.gp()
-    lazy = study.gp(evaluation="lazy", lazy_instances=max(settings.lazy.instances))
+def time_limit(study: Study, rows: float) -> float:
+    """CPU seconds for each method. A study of fewer generations gets less."""
+    effort = study.gp().build(0).generations / 2000
+    return float(f"{max(SHORTEST_LIMIT, LIMIT_SECONDS * effort * (rows / 1000) ** 0.5):.2g}")
+
+
+def working_gp(study: Study, **changes: Any) -> Learner:
+    """A lazy elite that is scored on all rows anyway is returned, at no further cost."""
+    lazy = {"evaluation": "lazy", "lazy_instances": max(study.settings.lazy.instances)}
+    changes = {**study.settings.lazy.working_reading, **lazy, **changes}
+    model = study.gp(**changes).build(0)
+    if model.lazy_elite == "rescored" and model.elite_size and model.final_by == "fitness":
+        changes["lazy_final"] = "elite"
+    return study.gp(**changes)
+
+
+def planted(study: Study) -> Iterator[Run]:
+    shared = {"learner": working_gp(study), "columns": study.settings.scaling.columns}
     for arguments in _sizes_and_repeats(study):
-        for learner, seconds in ((standard, 1 + arguments["rows"] * 2e-5), (lazy, 1)):
-            fit = arguments | {"learner": learner, "columns": settings.scaling.columns}
-            yield Run(time_fit, fit, {"rows": arguments["rows"]}, seconds, timed=True)
+        limit = time_limit(study, arguments["rows"])
+        seconds = 0.1 + len(METHODS) * limit
+        yield Run(race_on_planted, arguments | shared | {"limit": limit}, {}, seconds, timed=True)
+
+
+def real(study: Study) -> Iterator[Run]:
+    folds, penalty = (
+        study.settings.folds,
+        min(REAL_PENALTY, working_gp(study).build(0).node_penalty),
+    )
+    learner = working_gp(study, node_penalty=penalty)
+    shared = {"learner": learner, "folds": folds, "study_seed": study.settings.seed}
+    for data in study.at_hand(study.settings.scaling.datasets):
+        limit = time_limit(study, data.n_rows * (1 - 1 / folds))
+        arguments, seconds = shared | {"data": data, "limit": limit}, folds * len(METHODS) * limit
+        yield Run(race_on_folds, arguments, {"dataset": data.name}, 0.5 + seconds, timed=True)
 
 
 def draws(study: Study) -> Iterator[Run]:
@@ -167,4 +216,8 @@ def _sizes_and_repeats(study: Study) -> Iterator[dict[str, int]]:
             yield {"rows": rows, "repeat": repeat, "study_seed": study.settings.seed}
 
 
-ANALYSIS = Analysis(notebook="11-when-lazy-pays", runs={"timed fits": fits, "draws": draws})
+ANALYSIS = Analysis(
+    notebook="11-when-lazy-pays",
+    runs={"timed fits": planted, "timed real fits": real, "draws": draws},
+    optional_data=lambda study: study.settings.scaling.datasets,
+)
