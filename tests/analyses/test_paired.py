@@ -85,6 +85,6 @@ def test_on_one_data_set_the_interval_allows_for_shared_training_rows():
     gaps = np.array([0.01, 0.03, 0.02, 0.05, 0.04])
     scores = {"accuracy": [*[0.5] * 5, *(0.5 + gaps)], "fold": [*range(5)] * 2}
     rows = pd.DataFrame(scores).assign(method=np.repeat(["a", "b"], 5), dataset="only")
-    (line,) = differences.against(rows, "accuracy", "a").to_dict("records")
+    (line,) = differences.on_each_set(rows, "accuracy", "a").to_dict("records")
     margin = 4.604 * gaps.std(ddof=1) * (1 / 5 + 1 / 4) ** 0.5  # Nadeau and Bengio (2003)
     assert line[differences.HIGH] == pytest.approx(0.03 + margin, abs=1e-4)

@@ -48,10 +48,6 @@ def only(**learners):
     return {"learners": dict.fromkeys(DEFAULTS.learners) | learners}
 
 
-def labelled(figures):
-    return len(figures) == 3 and all(axes.get_xlabel() for each in figures for axes in each.axes)
-
-
 def test_the_factorial_finds_planted_effects_and_the_nearest_reading(run):
     kept = {"factors": NO_FACTORS | {"elite": {}}, "half_fraction": [], "node_penalties": [0.02]}
     found = run("sensitivity", {"sensitivity": kept})
@@ -110,7 +106,7 @@ def test_a_subclass_is_compared_and_shown_as_its_parent_is(run, tmp_path, monkey
     monkeypatch.syspath_prepend(tmp_path)
     semantic = {"class": "treevo.SemanticTreeClassifier", "parameters": {"max_generations": 50}}
     found = run("comparison", only(mine={"class": "my_subclass.Mine"}, semantic=semantic))
-    assert found["rivals"] == list(found["kept"]["method"]) == ["mine"]
+    assert found["rivals"] == list(found["table"]["learner"]) == ["mine"]
 
 
 def test_the_notes_follow_a_files_bytes_and_the_runs_hold_none_of_its_rows(run, tmp_path):

@@ -1,0 +1,92 @@
+"""Tables and figures as a paper takes them."""
+
+import shutil
+import subprocess
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+import seaborn as sns
+
+from treevo.study import columns, paired, style, tables
+from treevo.study.config import load_settings
+from treevo.study.findings import Record
+from treevo.study.page import Page
+from treevo.study.study import Study
+
+ROWS = pd.DataFrame(
+    {"dataset": name, "method": f"learner_{at} & co", "fold": fold, "score": at / 10 + fold / 50}
+    for name in ("a", "b")
+    for at in range(8)
+    for fold in range(3)
+)
+PREAMBLE = r"""\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}
+\setlength\textwidth{7in}\setlength\columnsep{0.33in}\setlength\oddsidemargin{-0.25in}
+\begin{document}"""
+
+
+def panels():
+    figure, row = style.subplots(1, 3, sharey=True)
+    for axes in row:
+        sns.lineplot(ROWS, x="fold", y="score", hue="method", errorbar=None, ax=axes)
+        axes.set_title("A title that is far too long for one narrow panel of a figure like this")
+        axes.get_legend().remove()
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=8)
+    return figure
+
+
+def grid():
+    return sns.relplot(ROWS, x="fold", y="score", hue="method", col="dataset").figure
+
+
+@pytest.fixture(autouse=True)
+def printed():
+    with matplotlib.rc_context():
+        style.apply()
+        style.for_print()
+        yield
+
+
+def test_the_papers_table_has_spreads_the_best_in_bold_and_ranks():
+    table = paired.paper_table(ROWS, "score").reset_index()
+    assert list(table["data set"]) == ["a", "b", "mean rank"]
+    latex = tables.to_latex(table)
+    assert latex.count(r"\textbf{0.720 $\pm$ 0.020}") == 2
+    assert latex.count(r"\textbf") == tables.to_html(table).count("<b>") == 3
+    assert tables.to_csv(table).endswith("mean rank,8.00,7.00,6.00,5.00,4.00,3.00,2.00,1.00\n")
+    lowest = paired.paper_table(ROWS, "score", lower_is_better=True)
+    assert list(lowest.iloc[:, 0])[1:] == [tables.Bold("0.020 ± 0.020"), tables.Bold("1.00")]
+
+
+@pytest.mark.parametrize("draw", [panels, grid])
+def test_a_figure_fits_one_column_with_legible_text(draw):
+    figure = draw()
+    assert columns.fit(figure, 3.3).width == pytest.approx(3.3, abs=0.01)
+    assert columns.smallest_text(figure) >= 7
+    boxes = [each.get_tightbbox() for each in (*figure.axes, *figure.legends)]
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * len(boxes)
+    assert np.min([axes.bbox.width for axes in figure.axes]) > 2.4 * figure.dpi
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_a_two_column_article_has_no_overfull_box(tmp_path):
+    body = []
+    for width, star in {"one column": "", "two columns": "*"}.items():
+        page = Page(Study(load_settings({"figure_width": width})), Record("paper"), tmp_path)
+        name = width.replace(" ", "-")
+        page.save(paired.paper_table(ROWS, "score"), name)
+        body.append(rf"\begin{{table{star}}}\input{{tables/{name}}}\end{{table{star}}}")
+        for draw in (panels, grid):
+            page.figure(draw(), f"{name}-{draw.__name__}")
+            picture = rf"\includegraphics{{figures/{name}-{draw.__name__}}}"
+            body.append(rf"\begin{{figure{star}}}{picture}\end{{figure{star}}}")
+    (tmp_path / "paper.tex").write_text("\n".join([PREAMBLE, "Text.", *body, r"\end{document}"]))
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "paper"], cwd=tmp_path, capture_output=True
+    )
+    assert done.returncode == 0, done.stdout[-500:]
+    assert b"Overfull" not in done.stdout
+    assert b"too large" not in done.stdout
+    assert not any(b"/Type3" in path.read_bytes() for path in tmp_path.glob("figures/*.pdf"))
