@@ -106,7 +106,7 @@ def _shorten_lines(figure: Figure) -> None:
                     if title and each.get_text() == title:
                         each.set_text(_wrapped(each, room[0]))
             axes.xaxis.label.set_text(_wrapped(axes.xaxis.label, room[0] + 0.2))
-            axes.yaxis.label.set_text(_wrapped(axes.yaxis.label, room[1] + 0.2))
+            axes.yaxis.label.set_text(_wrapped(axes.yaxis.label, 0.9 * room[1]))
             ticks = [each for each in axes.get_xticklabels() if each.get_text()]
             boxes = [_inches(each).padded(0.01) for each in ticks]
             if any(one.overlaps(other) for one, other in pairwise(boxes)):
