@@ -8,7 +8,7 @@ import pytest
 
 from treevo.files import project_root
 from treevo.gp.weights import TICKETS_PER_ROW, draw
-from treevo.study import style, text
+from treevo.study import statistics, style, text
 from treevo.study.config import load_settings
 from treevo.study.data import Dataset
 from treevo.study.learners import GP, Learner
@@ -106,7 +106,11 @@ def test_the_page_stands_with_and_without_optional_data(
     changes = {"gp": {"generations": generations}, "folds": 2, "scaling": sizes}
     study, page = Study(load_settings(changes), tmp_path), mock.Mock()
     names = {**vars(experiments), "study": study, "page": page, "style": style, "text": text}
-    names |= {"leads": leads, "colours": style.colours(experiments.METHODS)}
+    names |= {
+        "leads": leads,
+        "statistics": statistics,
+        "colours": style.colours(experiments.METHODS),
+    }
     names["LAZY"], *names["RIVALS"] = experiments.METHODS
     for cell in nbformat.read(project_root() / "notebooks" / f"{NOTEBOOK}.ipynb", 4).cells:
         if cell.cell_type == "code" and "setup" not in cell.metadata.get("tags", ()):
@@ -115,6 +119,7 @@ def test_the_page_stands_with_and_without_optional_data(
     assert "nan" not in said
     assert f"left out: {'splice' if with_real_data else 'letter and splice'}." in said
     assert ("tag of letter" in said) == with_real_data
+    assert names["standings"].set_index("table").loc["all synthetic"].filter(like="±").isna().all()
     # `verify` wants the same tables either way, and passes over those with `time` in their names.
     saved = [call.args[1] for call in page.table.call_args_list]
     assert len(saved) == 4 and all("time" in name for name in saved)
