@@ -78,6 +78,15 @@ def to_png(tree: Structure, max_nodes: int, dpi: int = 110) -> bytes:
     return png.getvalue()
 
 
+def to_svg(tree: Structure, max_nodes: int) -> bytes:
+    """Likewise. Its text stays text, so a browser draws it in any script."""
+    figure = _on_own_figure(Outline(tree, max_nodes), Figure).figure
+    assert isinstance(figure, Figure)
+    with plt.rc_context({"svg.fonttype": "none", "svg.hashsalt": "treevo"}):
+        figure.savefig(svg := BytesIO(), format="svg", metadata={"Date": None, "Creator": None})
+    return svg.getvalue()
+
+
 def _on_own_figure(outline: Outline, new_figure: Callable[..., Figure]) -> Axes:
     # Such a figure is mostly seen at the width of a page.
     page, room = np.array([9.0, LONGEST_SIDE]) * 72, np.full(2, LONGEST_SIDE * 72)

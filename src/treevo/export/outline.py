@@ -13,7 +13,7 @@ from treevo.nodes import Interval, Leaf, Node, Split, Test
 from treevo.schema import Column, plain_label
 from treevo.structure import Structure, overall_shares, stored_nodes, subtree_sums
 
-RULE = 'Unseen categories take the last branch. So do empty cells, unless one says "empty".'
+RULE = "Unseen categories, and empty cells that no branch names, take the last branch."
 OKABE_ITO = ("#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#F0E442", "#0072B2", "#D55E00", "#999999")
 INK, FAINT, LINE, PAPER = "#1A1A1A", "#555555", "#8C8C8C", "#F4F4F4"
 FEW = 3  # categories, which are easier to read as a list than as what they are not

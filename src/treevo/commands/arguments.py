@@ -1,0 +1,93 @@
+"""The flags of both commands. Most are arguments of `read_table` or the Pareto learner."""
+
+import argparse
+import csv
+from pathlib import Path
+from typing import Any
+
+_LIST: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
+
+
+def add_fit(command: argparse.ArgumentParser) -> None:
+    command.add_argument("file", type=Path, metavar="FILE", help="CSV, other text, xlsx or ARFF")
+    command.add_argument("--target", metavar="COLUMN", help="the classes (default: the last)")
+    command.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="gets tree.json and report.html"
+    )
+    reading = _add_reading(command)
+    reading.add_argument("--drop", metavar="COLUMN", help="leave out", **_LIST)
+    reading.add_argument("--categorical", metavar="COLUMN", help="read as categories", **_LIST)
+    reading.add_argument(
+        "--order", type=_order, metavar="COLUMN=LOW,HIGH", help="all its grades, in order", **_LIST
+    )
+    tree = command.add_argument_group("the tree")
+    tree.add_argument(
+        "--criterion",
+        choices=("error", "log_loss"),
+        help="seek the fewest errors (default), or the best probabilities",
+    )
+    tree.add_argument("--class-weight", choices=("balanced",), help="let all classes count alike")
+    tree.add_argument("--max-leaves", type=_count, metavar="N", help="the most leaves")
+    tree.add_argument("--max-depth", type=_count, metavar="N", help="the most tests in a row")
+    tree.add_argument("--min-samples-leaf", type=_count, metavar="N", help="a leaf's fewest rows")
+    tree.add_argument(
+        "--size", choices=("auto", "cv"), help="choose it by a rule (default), or on held-out rows"
+    )
+    tree.add_argument("--seed", type=_seed, default=0, metavar="N", help="default: 0")
+
+
+def add_predict(command: argparse.ArgumentParser) -> None:
+    command.add_argument("tree", type=Path, metavar="TREE", help="a saved tree.json")
+    command.add_argument("file", type=Path, metavar="FILE", help="the new rows")
+    command.add_argument(
+        "--out", type=Path, required=True, metavar="FILE.csv", help="gets them with predictions"
+    )
+    _add_reading(command)
+
+
+def _add_reading(command: argparse.ArgumentParser) -> Any:
+    group = command.add_argument_group("reading the file")
+    group.add_argument(
+        "--dates", type=_dates, metavar="COLUMN[=FORMAT]", help="as in day=%%d/%%m/%%Y", **_LIST
+    )
+    group.add_argument("--missing", metavar="TEXT", help="what stands for an empty cell", **_LIST)
+    group.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="whether line 1 names the columns"
+    )
+    group.add_argument("--skip", type=_count, metavar="LINE", help="lines to leave out", **_LIST)
+    group.add_argument("--separator", type=_separator, help="the character between cells")
+    group.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="a point or a comma")
+    group.add_argument("--encoding", help="of a text file")
+    group.add_argument("--sheet", help="of a workbook")
+    return group
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"needs a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**32:
+        raise argparse.ArgumentTypeError(f"needs a whole number from 0 below 2^32, not {text!r}")
+    return int(text)
+
+
+def _order(text: str) -> tuple[str, list[str]]:
+    column, _, grades = text.partition("=")
+    if not grades:
+        raise argparse.ArgumentTypeError(f"needs the form size=small,medium,large, not {text!r}")
+    return column, [grade.strip() for grade in next(csv.reader([grades], skipinitialspace=True))]
+
+
+def _dates(text: str) -> tuple[str, str | None]:
+    column, _, form = text.rpartition("=")
+    return (column, form) if column and "%" in form else (text, None)
+
+
+def _separator(text: str) -> str:
+    text = text.replace("\\t", "\t")
+    if len(text) != 1 or text in '"\r\n':
+        raise argparse.ArgumentTypeError(f"needs one character, such as ';' or '\\t', not {text!r}")
+    return text
