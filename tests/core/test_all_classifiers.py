@@ -304,8 +304,8 @@ def test_the_rows_printed_in_leaves_add_up(make):
 @pytest.mark.parametrize(
     ("name", "page", "heading"),
     [
-        ("GPTreeClassifier", "library.md", "GPTreeClassifier"),
-        ("SemanticTreeClassifier", "library.md", "SemanticTreeClassifier"),
+        ("GPTreeClassifier", "gp.md", "Parameters"),
+        ("SemanticTreeClassifier", "semantic.md", "SemanticTreeClassifier"),
         ("ParetoTreeClassifier", "pareto.md", "Parameters"),
     ],
 )
