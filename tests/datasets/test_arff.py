@@ -36,6 +36,10 @@ def test_columns_have_their_declared_types_and_categories(read):
         DENSE.replace("\n", " % it's a note\n\n"),
         DENSE.replace(",", " , ").replace("'", '"'),
         DENSE.replace("no\n", "no,\n"),
+        DENSE.replace("\n", "%note\n"),
+        HEAD + DENSE.removeprefix(HEAD).replace(",", "\t"),
+        DENSE.replace(",", " "),
+        HEAD + "{1 2.5}\n{0 'very large' 2 '<50'}\n'0' ?, no\n{}\n",
     ],
 )
 def test_every_layout_gives_the_same_table(read, content):
@@ -50,6 +54,17 @@ def test_quotes_protect_what_they_hold(read):
         "'?',a\n?,a\n'5 % off',a\n'it\\'s',a\nNone,a\n"
     )
     assert X["s"].dropna().tolist() == ["?", "5 % off", "it's", "None"]
+
+
+def test_a_per_cent_sign_starts_a_comment_unless_that_breaks_the_file(read):
+    head = "@relation r\n@attribute {} real\n@attribute y {}\n@data\n"
+    assert read(head.format("x", "string") + "1,p%note\n")[1].tolist() == ["p"]
+    X, y = read(head.format("rate%", "{5%,10%}") + "1,10% % note\n")
+    assert (list(X), y.tolist()) == (["rate%"], ["10%"])
+
+
+def test_a_number_can_stand_for_an_empty_cell(read):
+    assert read(HEAD + "small,-999.0,no\n", missing=[-999])[0]["count"].isna().all()
 
 
 def test_options_apply(read):
@@ -70,7 +85,7 @@ def test_options_apply(read):
         (DENSE.replace("count", "class"), "line 5: .*twice"),
         (DENSE.replace("integer [1,10]", "relational"), "line 4: .*'relational'"),
         (DENSE.replace("@attribute count", "@atribute count"), "line 4"),
-        (DENSE.replace("unused", "a," * 200 + "b c"), "line 5: .*needs quotes"),
+        (DENSE.replace("unused", "a," * 200 + "it's"), "line 5: .*needs quotes"),
         (HEAD.replace("@data", ""), "cut off"),
         (HEAD, "no rows"),
     ],

@@ -81,6 +81,7 @@ ANNOUNCED = {
     "comment": ("# one, two, three, four\n" + CLEAN, "title: line 1"),
     "note": (CLEAN + "\nSource: us\n", "note or a total: line 7"),
     "total": (CLEAN + "Total,3,1514,,\n", "note or a total: line 6"),
+    "error of a formula": (CLEAN.replace(",,", ",#DIV/0!,"), "error '#DIV/0!'"),
     "repeated header": (CLEAN.replace("Zürich,,", HEAD + "\nZürich,,"), "header: line 4"),
     "grouped by points": (SEMICOLONS.replace("1500", "1.500"), "read as 1500"),
     "grouped by commas": (CLEAN.replace("1500", '"1,500"'), "read as 1500"),
@@ -118,7 +119,7 @@ AMBIGUOUS = [  # content, message, the option that the message names, and the co
     ("x:y\n1:a\n", "one column", {"separator": ":"}, [1]),
     ("5,7,y\n1,2,a\n3,4,a\n", "line 1.*names of the columns", {"header": True}, [1, 3]),
     ("0,1,2\n5,6,7\n8,9,7\n", "line 1.*names of the columns", {"header": True}, [5, 8]),
-    (column("Ť").encode("cp1250"), "line 2", {"encoding": "cp1250"}, ["Ť"]),
+    (column("Ť").encode("cp1250"), "not a text file", {"encoding": "cp1250"}, ["Ť"]),
 ]
 
 
@@ -135,9 +136,9 @@ def test_an_error_names_the_option_that_settles_it(read, content, message, optio
         ("", {}, "empty"),
         (HEAD, {}, "no rows"),
         (b"\x1f\x8b\x08", {}, "compressed"),
-        (b"\xd0\xcf\x11\xe0", {}, "old .xls"),
+        (b"\xd0\xcf\x11\xe0", {}, "password"),
         ("x,y\n1,\0\n" * 9, {}, "not a text file"),
-        (CLEAN.encode() + b"\xff", {}, "line 6: this is not utf-8"),
+        (CLEAN.encode() + b"\xff", {"encoding": "utf-8"}, "line 6: this is not utf-8"),
         (CLEAN.replace(",bad", ',"bad', 1), {}, "line 3.*quote"),
         (CLEAN.replace("Köln", '"Köln'), {}, "line 3.*quote"),
         ("x,x,y\n1,2,a\n", {}, "named 'x'"),
@@ -174,8 +175,21 @@ def test_none_and_na_are_categories_among_words_unless_asked(read):
     assert read(content, categorical=["X"])[0]["x"].dropna().tolist() == ["None", "NA", "EU", "N/A"]
 
 
-def test_a_number_can_stand_for_an_empty_cell(read):
-    assert read(column(-999, "-999.0", 1), missing=[-999])[0]["x"].dropna().tolist() == [1]
+@pytest.mark.parametrize(
+    ("written", "listed"),
+    [("-999.0", -999), ("-99,90", "-99,9"), ("-99,90", -99.9), ("-999", "-999,0")],
+)
+def test_a_number_can_stand_for_an_empty_cell(read, written, listed):
+    X, _ = read(column(written, 1, separator=";"), missing=[listed])
+    assert X["x"].dropna().tolist() == [1]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("words", ["✓ ★", "Łódź żółć Čech", "да нет", "É Ø ação", "± ½ ™", "是 否"])
+def test_short_texts_in_any_script_are_decoded(read, words, encoding):
+    words = words.split()
+    content = f"{words[0]}\ty\r\n" + "".join(f"1\t{word}\r\n" for word in words)
+    assert read(content.encode(encoding), header=True)[1].tolist() == words
 
 
 @pytest.mark.parametrize(
@@ -184,6 +198,10 @@ def test_a_number_can_stand_for_an_empty_cell(read):
         ([2, 4, "more"] * 3, "all became categories", "2"),
         (["2024-01-31", "2024-02-01"], "dates", "2024-01-31"),
         ([f"{n} kg" for n in range(20)], "numbers with units", "0 kg"),
+        ([f"{day} Jan 2024" for day in (1, 31)], r"dates=\['x'\]", "1 Jan 2024"),
+        (["2024-03", "2024-04"] * 9, "dates", "2024-03"),
+        ([f"₹{n}" for n in range(20)] * 3, "numbers with units", "₹0"),
+        ([f"{word}ish" for word in "abcdefghijkl"], "most differ", "aish"),
         (["007", "120"], "leading zero", 7),
     ],
 )
@@ -238,6 +256,13 @@ def test_labels_come_back_as_written(read, labels):
     assert repr(np.asarray(y).tolist()) == repr(labels)
 
 
+def test_classes_that_only_their_spelling_tells_apart_stay_apart(read):
+    with pytest.warns(TableWarning, match="'1.1', '1.10' were kept as different classes"):
+        X, y = read("x,y\n1.1,1.1\n1.10,1.10\n2,2\n")
+    assert (X["x"].tolist(), y.tolist()) == ([1.1, 1.1, 2], ["1.1", "1.10", "2"])
+    assert read("x,y\n5,1\n6,1.0\n7,10\n")[1].tolist() == [1, 1, 10]
+
+
 def test_a_dropped_column_is_not_looked_at(read):
     X, y = read("x,y,note\n1,a,1.5\n2,b,2.5\n3,b,oops\n", drop=["Note"])
     assert (list(X), y.name) == (["x"], "y")
@@ -276,11 +301,28 @@ def test_damage_gives_a_table_or_a_table_error(read):
     assert 0 < refused < 600
 
 
+@pytest.mark.parametrize("form", ["clean", "aligned"])
 @pytest.mark.parametrize(
     ("limit", "value"),
     [("MAX_BYTES", 100), ("MAX_CELLS", 20), ("MAX_COLUMNS", 4), ("MAX_CATEGORIES", 1)],
 )
-def test_a_table_past_a_limit_is_refused(read, monkeypatch, limit, value):
+def test_a_table_past_a_limit_is_refused(read, monkeypatch, form, limit, value):
     monkeypatch.setattr(limits, limit, value)
     with pytest.raises(TableError, match="limit"):
-        read(CLEAN)
+        read(QUIET[form])
+
+
+@pytest.mark.parametrize("separator", [",", "\t", "  "])
+def test_too_many_cells_are_refused_before_they_are_split(read, monkeypatch, separator):
+    monkeypatch.setattr(limits, "MAX_CELLS", 1000)
+    open_quote = f'"a{separator}\n' * 2  # splitting would stop here first
+    with pytest.raises(TableError, match="more cells"):
+        read(f"1{separator}a\n" * 300 + open_quote + f"1{separator}a\n" * 500)
+
+
+@pytest.mark.parametrize("empty", ["", " ", '""'])
+def test_padding_counts_towards_no_limit(read, monkeypatch, empty):
+    monkeypatch.setattr(limits, "MAX_CELLS", 25)
+    monkeypatch.setattr(limits, "MAX_COLUMNS", 5)
+    padding = f",{empty}" * 40 + "\n"
+    assert_clean(read(CLEAN.replace("\n", padding) + padding * 500))

@@ -4,9 +4,10 @@ from datetime import datetime
 
 import openpyxl
 import pytest
+import xlwt
 from pandas.testing import assert_frame_equal, assert_series_equal
 
-from treevo.datasets import limits
+from treevo.datasets import limits, sheet_xml
 from treevo.datasets.errors import TableError, TableWarning
 
 ROWS = [["x", "flag", "y"], [1.234, True, "a"], [5, False, "b"], [None, True, "a"]]
@@ -29,25 +30,94 @@ def workbook(merge=None, **sheets):
 def edited(content, old, new):
     file = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(file, "w", 8) as copy:
-        assert old in source.read("xl/worksheets/sheet1.xml")
+        assert any(old in source.read(name) for name in source.namelist())
         for name in source.namelist():
             copy.writestr(name, source.read(name).replace(old, new))
     return file.getvalue()
 
 
-@pytest.mark.filterwarnings("ignore::treevo.datasets.errors.TableWarning")
-@pytest.mark.parametrize(
-    "content",
-    [
-        workbook(data=ROWS),
-        workbook(data=[[None, "Survey"], [], *([None, *row] for row in ROWS)]),
-        workbook(notes=[["About"], ["this book"]], data=ROWS, empty=[]),
-        workbook(data=[*ROWS[:2], [" 5,0 ", "FALSE", "b"], ["#N/A", True, "a"]]),
-        edited(workbook(data=ROWS), b'ref="A1:C4"', b'ref="A1:A1"'),
-        edited(workbook(data=ROWS), b"<v>5</v>", b"<f>2+3</f><v>5</v>"),
-    ],
-    ids=["plain", "title", "other sheets", "numbers as text", "wrong size", "formula"],
-)
+def with_rows(rows):
+    return edited(workbook(data=ROWS), b"</sheetData>", rows.encode() + b"</sheetData>")
+
+
+def xls(rows):
+    book = xlwt.Workbook()
+    page = book.add_sheet("data")
+    for line, row in enumerate(rows):
+        for column, value in enumerate(row):
+            page.write(line, column, value)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def ods(more=""):
+    """ROWS, then more rows, then the padding that LibreOffice writes."""
+
+    def cell(value):
+        kind = {str: "string", bool: "boolean"}.get(type(value), "float")
+        key = "value" if kind == "float" else f"{kind}-value"
+        typed = f'office:value-type="{kind}" office:{key}="{str(value).lower()}"'
+        return f"<table:table-cell {'' if value is None else typed}/>"
+
+    rows = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in ROWS)
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text", "calcext")
+    )
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="data">{rows}{more}'
+            '<table:table-row table:number-rows-repeated="1048000">'
+            '<table:table-cell table:number-columns-repeated="16384"/></table:table-row>'
+            "</table:table></office:spreadsheet></office:body></office:document-content>",
+        )
+    return file.getvalue()
+
+
+def ods_row(attributes, repeated=1):
+    return (
+        f'<table:table-row table:number-rows-repeated="{repeated}">'
+        f"<table:table-cell {attributes}/></table:table-row>"
+    )
+
+
+ONE = 'office:value-type="float" office:value="1"'
+SPACE = '<c r="{}" t="inlineStr"><is><t xml:space="preserve"> </t></is></c>'
+SAVED = {
+    "plain": workbook(data=ROWS),
+    "xls": xls(ROWS),
+    "ods": ods(),
+    "title": workbook(merge="B1:D1", data=[[None, "Survey"], [], *([None, *row] for row in ROWS)]),
+    "other sheets": workbook(notes=[["About"], ["=1+1"]], data=ROWS, empty=[]),
+    "numbers as text": workbook(data=[*ROWS[:2], [" 5,0 ", "FALSE", "b"], ["#N/A", True, "a"]]),
+    "wrong size": edited(workbook(data=ROWS), b'ref="A1:C4"', b'ref="A1:A1"'),
+    "formula": edited(workbook(data=ROWS), b"<v>5</v>", b"<f>2+3</f><v>5</v>"),
+    "carriage return": edited(workbook(data=ROWS), b"<t>b</t>", b"<t>b_x000D_</t>"),
+    "empty style": edited(workbook(data=ROWS), b"</fills>", b"<fill/></fills>"),
+    "strict": edited(
+        edited(
+            workbook(data=ROWS),
+            b"schemas.openxmlformats.org/spreadsheetml/2006",
+            b"purl.oclc.org/ooxml/spreadsheetml",
+        ),
+        b"schemas.openxmlformats.org/officeDocument/2006",
+        b"purl.oclc.org/ooxml/officeDocument",
+    ),
+    "no positions": edited(workbook(data=ROWS), b"<row r=", b"<row x="),
+    "styled corner": with_rows('<row r="1048576"><c r="XFD1048576" s="0"/></row>'),
+    "space in the corner": with_rows(f'<row r="1048576">{SPACE.format("XFD1048576")}</row>'),
+    "note far below": with_rows(
+        f'<row r="1048576">{SPACE.format("A1048576").replace("> <", ">end<")}</row>'
+    ),
+}
+
+
+@pytest.mark.filterwarnings("error::UserWarning", "ignore:.*(title|note|only 'data')")
+@pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
 def test_a_workbook_gives_the_table_of_its_csv(read, content):
     X, y = read(content, "t.xlsx")
     X_csv, y_csv = read("x,flag,y\n1.234,true,a\n5,false,b\n,true,a\n")
@@ -68,22 +138,48 @@ def test_a_cell_merged_downwards_holds_for_all_its_rows(read):
     assert read(workbook(merge="C2:C3", data=ROWS))[1].tolist() == ["a", "a", "a"]
 
 
+def test_a_cell_merged_across_is_announced(read):
+    with pytest.warns(TableWarning, match="'A2' is merged across"):
+        assert read(workbook(merge="A2:B3", data=ROWS))[0]["x"][1] == 1.234
+
+
+def test_an_error_is_an_empty_cell_and_announced(read):
+    rows = [*ROWS, ["#DIV/0!", "#VALUE!", "b"]]
+    with pytest.warns(TableWarning, match="'A5', 'B5' holds an error"):
+        assert read(workbook(data=rows))[0].iloc[-1].isna().all()
+    error = 'office:value-type="string" office:string-value="" calcext:value-type="error"'
+    with pytest.warns(TableWarning, match="'A5' holds an error"):
+        read(ods(ods_row(error)))
+
+
+def test_stored_numbers_obey_the_options(read):
+    content = workbook(data=[["x", "z", "y"], [-999, 1, 1.1], [0, "1", "1.10"], [2.5, 0, 1.1]])
+    with pytest.warns(TableWarning, match="different classes"):
+        X, y = read(content, missing=[-999], categorical=["z"])
+    assert (X["x"].dropna().tolist(), X["z"].tolist()) == ([0, 2.5], ["1", "1", "0"])
+    assert y.tolist() == ["1.1", "1.10", "1.1"]
+
+
 def test_dates_become_categories_and_say_so(read):
+    content = workbook(data=[["day", "y"], [datetime(2024, 1, 2), "a"]])
     with pytest.warns(TableWarning, match="dates"):
-        X, _ = read(workbook(data=[["day", "y"], [datetime(2024, 1, 31), "a"]]))
-    assert X["day"].tolist() == ["2024-01-31"]
+        assert read(content)[0]["day"].tolist() == ["2024-01-02"]
+    assert read(content, dates=["day"])[0]["day"].tolist() == [datetime(2024, 1, 2)]
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         (workbook(data=[*ROWS, ["=A2*2", True, "a"]]), "A5 holds a formula"),
-        (workbook(data=[*ROWS, ["#DIV/0!", True, "a"]]), "line 5: column 'x'"),
+        (ods(ods_row('table:formula="of:=1+1"')), "A5 holds a formula"),
+        (workbook(data=[range(10_001)] * 2), "more columns"),
+        (ods(ods_row(f'{ONE} table:number-columns-repeated="10001"')), "more columns"),
+        (ods(ods_row(f'{ONE} table:number-columns-repeated="99"', 10**6)), "more cells"),
         (workbook(data=[]), "empty"),
         (workbook(data=ROWS)[:900], "damaged"),
         (edited(workbook(data=ROWS), b"</sheetData>", b"<"), "damaged"),
     ],
-    ids=["formula", "error cell", "empty", "cut off", "bad XML"],
+    ids=["formula", "ods formula", "wide", "wide ods", "long ods", "empty", "cut off", "bad XML"],
 )
 def test_a_faulty_workbook_is_refused(read, content, message):
     with pytest.raises(TableError, match=f"t.xlsx.*{message}"):
@@ -94,3 +190,11 @@ def test_a_small_file_that_unpacks_huge_is_refused(read, monkeypatch):
     monkeypatch.setattr(limits, "MAX_BYTES", 100_000)
     with pytest.raises(TableError, match="unpacks to"):
         read(edited(workbook(data=ROWS), b"</sheetData>", b" " * 200_000 + b"</sheetData>"))
+
+
+def test_padding_counts_towards_no_limit(read, monkeypatch):
+    monkeypatch.setattr(sheet_xml, "_CHUNK", 4096)
+    monkeypatch.setattr(limits, "MAX_BYTES", 100_000)
+    monkeypatch.setattr(limits, "MAX_CELLS", 12)
+    padding = "".join(f'<row r="{n}"><c r="C{n}" s="0"/></row>' for n in range(5, 10_000))
+    assert len(read(with_rows(padding))[1]) == 3

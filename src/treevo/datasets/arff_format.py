@@ -7,6 +7,8 @@ tabs, cuts 2.5 down to 2 in an integer column, and can take hours over one bad l
 import csv
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 import arff
@@ -15,14 +17,18 @@ import pandas as pd
 
 from treevo.datasets import limits
 from treevo.datasets.cells import Cells, Row, by_column
-from treevo.datasets.errors import Report, some
+from treevo.datasets.errors import Report, TableError, some
+from treevo.datasets.inference import note_doubtful_categories
+from treevo.datasets.spellings import empty_numbers
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_UP_TO_COMMENT = re.compile(rf"""(?:{_QUOTED}|[^%'"\s]++|\s++(?!%)|%|['"])*+""")
+_UP_TO_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*+")
+_UP_TO_SPACED_COMMENT = re.compile(rf"(?:{_QUOTED}|\S|\s++(?!%))*+")
+_VALUE = re.compile(rf"{_QUOTED}|[^\s,]++|(?<=,)(?=\s*+(?:,|$))|^(?=,)")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]++)\s*(\S.*)", re.IGNORECASE)
 _NUMERIC = re.compile(r"(numeric|real|integer)\s*([\[(].*[\])])?", re.IGNORECASE)
 _TEXT = re.compile(r"string|date(\s.*)?", re.IGNORECASE)
-_EMPTY = "\0"  # stands for ?, since '?' and '' in quotes are ordinary values
+UNKNOWN = "\0"  # stands for ?, since '?' and '' in quotes are ordinary values
 
 
 class Attribute(NamedTuple):
@@ -30,49 +36,72 @@ class Attribute(NamedTuple):
     categories: list[str] | None = None
 
 
-def is_arff(text: str) -> bool:
-    return bool(re.match(r"(?:\s*+%.*+)*+\s*+@relation\s", text, re.IGNORECASE))
+def is_arff(text: str, report: Report) -> bool:
+    start = re.match(r"(?:\s*+%.*+)*+\s*+@relation\s", text, re.IGNORECASE)
+    return bool(start) or report.path.suffix.lower() == ".arff"
 
 
 def read_arff(
     text: str, skip: Collection[int], report: Report
 ) -> tuple[list[Cells], dict[str, Attribute]]:
     """The columns, and what the file declares about each."""
-    lines = _lines(text, skip)
-    attributes = _declarations(lines, report)
-    data = list(lines)
-    limits.check_shape(len(data) * len(attributes), len(attributes), report)
-    # A sparse row leaves out zeros, and the first category of a nominal column.
-    defaults = [a.categories[0] if a.categories else "0" for a in attributes.values()]
-    rows = [Row(number, _row(line, defaults, number, report)) for number, line in data]
-    return by_column(list(attributes), rows), attributes
+    try:
+        return _read(text, _lines(text, skip, _UP_TO_COMMENT), report)
+    except TableError:
+        # Weka would refuse a bare 10% or rate%, but people write them, and mean no comment.
+        if re.search(r"%(?<=\S%)", text):
+            with suppress(TableError):
+                return _read(text, _lines(text, skip, _UP_TO_SPACED_COMMENT), report)
+        raise
 
 
 def declared_column(
     cells: Cells, attribute: Attribute, missing: Collection[str], nominal: bool, report: Report
 ) -> pd.Series:
     """A column with its declared type, or as categories if `nominal`."""
-    present = [text for text in cells.texts if text != _EMPTY and text not in missing]
+    present = [text for text in cells.texts if text != UNKNOWN and text not in missing]
     if attribute.numeric and not nominal:
-        numbers = {text: _number(text, cells, report) for text in present}
-        return pd.Series(np.array([numbers.get(text, np.nan) for text in cells.texts])[cells.codes])
+        by_text = {text: _number(text, cells, report) for text in present}
+        numbers = np.array([by_text.get(text, np.nan) for text in cells.texts])
+        numbers[np.isin(numbers, empty_numbers(missing, "."))] = np.nan
+        return pd.Series(numbers[cells.codes])
     categories = [name for name in attribute.categories or sorted(present) if name not in missing]
     limits.check_categories(len(categories), cells.name, report)
-    declared = set(categories)
-    if undeclared := [text for text in present if text not in declared]:
-        raise report.error(
-            f"column {cells.name!r} holds {some(undeclared)}, but declares {some(categories)}. "
-            f"Declare it, or read it as an empty cell with missing=[{undeclared[0]!r}].",
-            cells.line_of(undeclared[0]),
-        )
-    return cells.as_categories(categories)
+    cells.check_listed(categories, {UNKNOWN, *missing}, report)
+    column = cells.as_categories(categories)
+    if not (nominal or attribute.categories):
+        note_doubtful_categories(column, cells.name, report)
+    return column
 
 
-def _lines(text: str, skip: Collection[int]) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if line and line[0] != "%" and number not in skip:
-            content = "%" in line and _UP_TO_COMMENT.match(line)
-            yield number, content[0] if content else line
+def check_arff_size(text: str, report: Report) -> None:
+    declarations = re.finditer(r"\n[ \t]*+@attribute\s", text[:2_000_000], re.IGNORECASE)
+    _check_rows(text, max(1, sum(1 for _ in declarations)), report)
+
+
+def _check_rows(text: str, width: int, report: Report) -> None:
+    limits.check_shape(0, width, report)
+    if text.count("\n") * width > limits.MAX_CELLS:
+        rows = islice(re.finditer(r"\n[ \t]*+[^\s%@]", text), limits.MAX_CELLS // width + 1)
+        limits.check_shape(sum(width for _ in rows), 0, report)
+
+
+def _read(
+    text: str, lines: Iterator[tuple[int, str]], report: Report
+) -> tuple[list[Cells], dict[str, Attribute]]:
+    attributes = _declarations(lines, report)
+    _check_rows(text, width := len(attributes), report)
+    # A sparse row leaves out zeros, and the first category of a nominal column.
+    defaults = [a.categories[0] if a.categories else "0" for a in attributes.values()]
+    rows = [Row(number, _row(line, defaults, number, report), width) for number, line in lines]
+    return by_column(list(attributes), rows), attributes
+
+
+def _lines(text: str, skip: Collection[int], content: re.Pattern[str]) -> Iterator[tuple[int, str]]:
+    for number, match in enumerate(re.finditer(r".*\n|.+", text), 1):
+        if (line := match[0].strip()) and line[0] != "%" and number not in skip:
+            kept = "%" in line and content.match(line)
+            yield number, kept[0].rstrip() if kept else line
 
 
 def _declarations(lines: Iterator[tuple[int, str]], report: Report) -> dict[str, Attribute]:
@@ -98,8 +127,6 @@ def _attribute(name: str, kind: str, number: int, report: Report) -> Attribute:
     if _NUMERIC.fullmatch(kind):
         return Attribute(numeric=True)
     if _TEXT.fullmatch(kind):
-        if kind.lower() != "string":
-            report.note(f"column {name!r} holds dates, and each became a category.")
         return Attribute()
     if kind[0] == "{" and kind[-1] == "}" and (listed := kind[1:-1].strip()):
         values = _values(listed, number, report)
@@ -112,14 +139,22 @@ def _attribute(name: str, kind: str, number: int, report: Report) -> Attribute:
 
 
 def _values(line: str, number: int, report: Report) -> list[str | None] | dict[int, str | None]:
-    try:
-        return arff._parse_values(line)
-    except (arff.ArffException, ValueError, csv.Error):
-        raise report.error(
-            f"{some([line])} is not a list of ARFF values. A value with a space, a quote or a "
-            "brace needs quotes around it, and weights of rows cannot be read.",
-            number,
-        ) from None
+    """As in Weka, spaces and tabs part values as commas do."""
+    for rewrite in str, _with_commas:
+        with suppress(arff.ArffException, ValueError, csv.Error):
+            return arff._parse_values(rewrite(line))
+    raise report.error(
+        f"{some([line])} is not a list of ARFF values. A value with a quote or a brace needs "
+        "quotes around it, and weights of rows cannot be read.",
+        number,
+    )
+
+
+def _with_commas(line: str) -> str:
+    if line[0] + line[-1] != "{}":
+        return ",".join(_VALUE.findall(line))
+    parts = _VALUE.findall(line[1:-1])
+    return "{" + ",".join(map(" ".join, zip(parts[::2], parts[1::2], strict=True))) + "}"
 
 
 def _row(line: str, defaults: list[str], number: int, report: Report) -> list[str]:
@@ -133,11 +168,11 @@ def _row(line: str, defaults: list[str], number: int, report: Report) -> list[st
         count = len(values)
     if count != len(defaults):
         raise report.error(
-            f"the row has {count} values, but {len(defaults)} columns are declared. "
-            f"Correct it, or leave it out with skip=[{number}].",
+            f"the row has {count} values, but {len(defaults)} columns are declared. A value with "
+            f"a space or a % needs quotes. Correct the row, or leave it out with skip=[{number}].",
             number,
         )
-    return [_EMPTY if value is None else value for value in values]
+    return [UNKNOWN if value is None else value for value in values]
 
 
 def _number(text: str, cells: Cells, report: Report) -> float:

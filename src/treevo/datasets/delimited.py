@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from statistics import median_high
 
 from treevo.datasets import limits
-from treevo.datasets.cells import Row
+from treevo.datasets.cells import Row, trimmed
 from treevo.datasets.errors import Report, TableError
 
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t ]*$', re.IGNORECASE | re.MULTILINE)
@@ -20,15 +21,24 @@ def read_delimited(text: str, separator: str | None, report: Report) -> tuple[li
     """The rows that hold anything, and the separator. A space stands for any run of blanks."""
     if hint := _EXCEL_HINT.match(text):
         text, separator = text[hint.end() :], separator or hint[1]
-    separator = separator or _guess_separator(text[:2_000_000], report)
-    if separator != " ":  # refuse a huge table before splitting it
-        limits.check_shape(text.count(separator) + text.count("\n"), 0, report)
-    rows, cells = [], 0
-    for row in _split(text, separator, report):
-        cells += len(row.cells)
-        limits.check_shape(cells, len(row.cells), report)
-        rows.append(row)
-    return rows, separator
+    separator = separator or _guess_separator(text, report)
+    check_delimited_size(text, separator, report)
+    return limits.counted(_split(text, separator, report), report), separator
+
+
+def check_delimited_size(text: str, separator: str | None, report: Report) -> None:
+    """Refuse a huge table before splitting it, going by its first rows and its count of lines."""
+    if len(text) <= limits.MAX_CELLS:
+        return
+    separator = separator or _guess_separator(text, report)
+    if not (sample := limits.counted(_sample(text, separator, report), report)):
+        return
+    width = min(max(len(row.cells) for row in sample), median_high(row.width for row in sample))
+    padding = re.finditer(rf'\n[\s"{re.escape(separator)}]*\n', text)
+    lines = text.count("\n") - sum(text.count("\n", *run.span()) - 1 for run in padding)
+    # A cell can hold several lines, but each needs a separator or a line's end.
+    ends = sum(map(text.count, " \t\n" if separator == " " else separator + "\n"))
+    limits.check_shape(min((lines - _SAMPLE_ROWS) * width, ends), 0, report)
 
 
 def _split(text: str, separator: str, report: Report) -> Iterator[Row]:
@@ -51,8 +61,8 @@ def _split(text: str, separator: str, report: Report) -> Iterator[Row]:
                     report.note(
                         f"quotes join lines {line} to {line + len(written) - 1} as one row."
                     )
-            if any(stripped := tuple(map(str.strip, cells))):
-                yield Row(line, stripped)
+            if any(cells) and (row := trimmed(line, [*map(str.strip, cells)], len(cells))).cells:
+                yield row
             line += len(written)
             written.clear()
     except csv.Error:
@@ -67,20 +77,23 @@ def _holds_rows(cell: str, separator: str) -> bool:
     return "\n" in cell and separator in cell
 
 
-def _guess_separator(sample: str, report: Report) -> str:
+def _sample(text: str, separator: str, report: Report) -> list[Row]:
+    rows: list[Row] = []
+    with suppress(TableError):
+        rows.extend(islice(_split(text[:2_000_000], separator, Report(report.path)), _SAMPLE_ROWS))
+    return rows
+
+
+def _guess_separator(text: str, report: Report) -> str:
     # In a tie the comma loses, since it may be a decimal mark.
-    fit = {separator: _fit(sample, separator, report) for separator in "\t;,| "}
+    fit = {separator: _fit(_sample(text, separator, report)) for separator in "\t;,| "}
     if max(fit[";"], fit[","], fit["|"]) > 0.5:
         del fit[" "]  # spaces that follow a separator are regular too
     return max(fit, key=fit.__getitem__) if any(fit.values()) else ","
 
 
-def _fit(sample: str, separator: str, report: Report) -> float:
-    """The share of the first rows that the separator splits into equally many cells."""
-    rows: list[Row] = []
-    with suppress(TableError):
-        rows.extend(islice(_split(sample, separator, Report(report.path)), _SAMPLE_ROWS))
-    widths = Counter(len(row.cells) for row in rows)
-    trimmed = Counter(max(i for i, cell in enumerate(row.cells, 1) if cell) for row in rows)
-    counts = [count for width, count in (*widths.items(), *trimmed.items()) if width > 1]
+def _fit(rows: list[Row]) -> float:
+    """The share of the rows that have equally many cells."""
+    written, filled = Counter(row.width for row in rows), Counter(len(row.cells) for row in rows)
+    counts = [count for width, count in (*written.items(), *filled.items()) if width > 1]
     return max(counts) / len(rows) if counts else 0.0

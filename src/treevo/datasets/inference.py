@@ -1,42 +1,57 @@
 """Telling numbers from categories, in a file that does not declare its types."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from treevo.datasets import limits
-from treevo.datasets.cells import Cells, StoredNumber
+from treevo.datasets.cells import Cells
+from treevo.datasets.dates import seem_dates
 from treevo.datasets.errors import Report, some
 from treevo.datasets.spellings import (
     ALWAYS_EMPTY,
     EMPTY,
-    as_number,
+    UNITS,
+    as_text,
+    empty_numbers,
     may_be_empty,
-    without_unit,
 )
 
 _FEW = 10  # as many distinct numbers as a list of categories such as 2, 4, more might hold
 _RARE = 0.05  # the share of rows up to which words among numbers count as stray
-_DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}([ T]\d.*)?")
-_QUANTITY = re.compile(r"[(<>~=]?\s*[+-]?\d[\d.,: ]*[^\d]{0,8}")
-_LEADING_ZERO = re.compile(r"0\d+")
+_QUANTITY = re.compile(r"\W{0,3}\d[\d.,: ]*[^\d]{0,8}")
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z][A-Z/0]{2,}[!?]")
 
 
-@dataclass
 class _Parsed:
-    cells: Cells
-    numbers: dict[str, dict[str, float]]  # by decimal mark, what each text would mean
-    words: list[str]
-    units: set[str]
+    """A column's distinct values, sorted into numbers and words."""
 
-    @property
-    def marks(self) -> list[str]:
-        """The decimal marks with which all its numbers can be read."""
-        count = len(self.numbers["."].keys() | self.numbers[","].keys())
-        return [mark for mark, numbers in self.numbers.items() if len(numbers) == count]
+    def __init__(self, cells: Cells, missing: Collection[str]) -> None:
+        self.cells, self.missing = cells, missing
+        listed = [cells.written[text] for text in missing if text in cells.written]
+        equal = np.flatnonzero(np.isin(cells.numbers["."], empty_numbers(missing, ".")))
+        listed += [
+            code for code in equal.tolist() if as_text(cells.values[code]) in missing
+        ]  # workbooks
+        self.numbers = {mark: numbers.copy() for mark, numbers in cells.numbers.items()}
+        for numbers in self.numbers.values():
+            numbers[listed] = np.nan
+        self.fits = {mark: ~np.isnan(numbers) for mark, numbers in self.numbers.items()}
+        self.is_number = self.fits["."] | self.fits[","]
+        self.spelled = self.texts(self.is_number)
+        self.others = [text for text in self.texts(~self.is_number) if text not in missing]
+
+    def texts(self, chosen: NDArray[np.bool_]) -> list[str]:
+        """The chosen values, apart from numbers that a workbook holds as such."""
+        values = (self.cells.values[code] for code in np.flatnonzero(chosen).tolist())
+        return [value for value in values if isinstance(value, str)]
+
+    def meaning(self, text: str, mark: str) -> str:
+        return f"{self.numbers[mark][self.cells.written[text]]:g}"
 
 
 def infer_columns(
@@ -56,16 +71,16 @@ def infer_columns(
         if cells.name in categorical:
             typed[cells.name] = _categories(cells, {*ALWAYS_EMPTY, *missing}, report)
             continue
-        parsed = _parse(cells, missing)
-        if not _is_numeric(parsed, missing, report):
-            typed[cells.name] = _text_column(cells, missing, report)
-        elif decimal or parsed.numbers["."] == parsed.numbers[","]:
-            typed[cells.name] = _numbers(parsed, decimal or ".", missing, report)
-        elif len(marks := parsed.marks) == 2:
+        parsed = _Parsed(cells, {*missing, *_spreadsheet_errors(cells, missing, report)})
+        if not _is_numeric(parsed, report):
+            typed[cells.name] = _text_column(cells, parsed.missing, report)
+        elif decimal or np.array_equal(parsed.numbers["."], parsed.numbers[","], equal_nan=True):
+            typed[cells.name] = _numbers(parsed, decimal or ".", report)
+        elif np.array_equal(parsed.fits["."], parsed.fits[","]):
             undecided.append(parsed)
         else:
-            mark = marks[0] if marks else max(".,", key=lambda mark: len(parsed.numbers[mark]))
-            typed[cells.name] = _numbers(parsed, mark, missing, report)
+            mark = max(".,", key=lambda mark: parsed.fits[mark].sum())
+            typed[cells.name] = _numbers(parsed, mark, report)
             marks_seen.add(mark)
     if len(marks_seen) > 1:
         report.note(
@@ -74,43 +89,59 @@ def infer_columns(
         )
     for parsed in undecided:
         mark = _settle_mark(parsed, marks_seen, separator, report)
-        typed[parsed.cells.name] = _numbers(parsed, mark, missing, report)
+        typed[parsed.cells.name] = _numbers(parsed, mark, report)
     return {cells.name: typed[cells.name] for cells in columns}
 
 
-def _parse(cells: Cells, missing: Collection[str]) -> _Parsed:
-    parsed = _Parsed(cells, {".": {}, ",": {}}, [], set())
-    by_point, by_comma = parsed.numbers["."], parsed.numbers[","]
-    empty_numbers = {as_number(text, ".") for text in missing} - {None}  # -999 is -999.0 too
-    for text in cells.texts:
-        if text in missing:
-            continue
-        bare, unit = without_unit(text)
-        point = as_number(bare, ".")
-        comma = as_number(bare, ",") if "," in bare or "." in bare else point
-        if point is None and comma is None:
-            if not may_be_empty(text):
-                parsed.words.append(text)
-            continue
-        if unit:
-            parsed.units.add(unit)
-        if point is not None:
-            by_point[text] = np.nan if point in empty_numbers else point
-        if comma is not None:
-            by_comma[text] = np.nan if comma in empty_numbers else comma
-    return parsed
+def distinct_classes(cells: Cells, y: pd.Series, report: Report) -> pd.Series:
+    """Numeric classes as they are written, if that alone tells them apart, as 1.1 and 1.10."""
+    fractions = {cells.texts[code] for code in np.unique(cells.codes[y % 1 > 0])}
+    stems = Counter(text.rstrip("0") for text in fractions)
+    if twins := sorted(text for text in fractions if stems[text.rstrip("0")] > 1):
+        report.note(f"in column {cells.name!r}, {some(twins)} were kept as different classes.")
+        empty = {cells.texts[code] for code in np.unique(cells.codes[y.isna()])}
+        return _categories(cells, empty, report)
+    return y
 
 
-def _is_numeric(parsed: _Parsed, missing: Collection[str], report: Report) -> bool:
-    cells, words = parsed.cells, parsed.words
-    numbers = parsed.numbers[","] | parsed.numbers["."]
+def note_doubtful_categories(column: pd.Series, name: str, report: Report) -> None:
+    texts = column.cat.categories.tolist()
+    if seem_dates(texts):
+        doubt, remedy = "seems to hold dates", f"Read them with dates=[{name!r}], or pass"
+    elif sum(bool(_QUANTITY.fullmatch(text)) for text in texts) > max(_FEW, len(texts) / 2):
+        doubt, remedy = "seems to hold numbers with units", "Make them plain numbers, or pass"
+    elif len(texts) > max(_FEW, column.count() / 2):
+        doubt, remedy = (
+            "holds texts of which most differ",
+            "A tree can learn little from them. Pass",
+        )
+    else:
+        return
+    report.note(
+        f"column {name!r} {doubt}, which became {len(texts):,} categories. {remedy} "
+        f"drop=[{name!r}] or categorical=[{name!r}]."
+    )
+
+
+def _spreadsheet_errors(cells: Cells, missing: Collection[str], report: Report) -> list[str]:
+    errors = [
+        text for text in filter(_SPREADSHEET_ERROR.fullmatch, cells.written) if text not in missing
+    ]
+    if errors:
+        report.note(f"in column {cells.name!r}, the error {some(errors)} was read as empty.")
+    return errors
+
+
+def _is_numeric(parsed: _Parsed, report: Report) -> bool:
+    cells, words = parsed.cells, [text for text in parsed.others if not may_be_empty(text)]
+    numbers = np.where(parsed.fits["."], parsed.numbers["."], parsed.numbers[","])[parsed.is_number]
     if not words:
-        return bool(numbers) or all(text in EMPTY or text in missing for text in cells.texts)
-    if not numbers:
+        return len(numbers) > 0 or EMPTY.issuperset(parsed.others)
+    if not len(numbers):
         return False
-    rows = dict(zip(cells.texts, np.bincount(cells.codes).tolist(), strict=True))
-    rare = sum(rows[word] for word in words) <= max(1, _RARE * len(cells.codes))
-    measured = len(numbers) > _FEW or not all(value.is_integer() for value in numbers.values())
+    rows = np.bincount(cells.codes)[[cells.written[word] for word in words]].sum()
+    rare = rows <= max(1, _RARE * len(cells.codes))
+    measured = len(numbers) > _FEW or not all(map(float.is_integer, numbers))
     if (rare or measured) and len(numbers) > len(words):
         line = cells.line_of(words[0])
         raise report.error(
@@ -128,11 +159,7 @@ def _is_numeric(parsed: _Parsed, missing: Collection[str], report: Report) -> bo
 
 def _settle_mark(parsed: _Parsed, seen: set[str], separator: str | None, report: Report) -> str:
     """The decimal mark of a column in which every number reads both ways, as 1,234 does."""
-    by_point, by_comma = parsed.numbers["."], parsed.numbers[","]
-    doubtful = [text for text in by_point if "." in text or "," in text]
-    doubtful = [text for text in doubtful if type(text) is not StoredNumber]
-    if not doubtful:
-        return "."
+    doubtful = [text for text in parsed.spelled if "." in text or "," in text]
     text, name = doubtful[0], parsed.cells.name
     written = {"." if "." in text else "," for text in doubtful}
     if written == {"."} and separator == "," and "," not in seen:
@@ -141,62 +168,61 @@ def _settle_mark(parsed: _Parsed, seen: set[str], separator: str | None, report:
         mark = next(iter(seen))
         if mark not in written:
             report.note(
-                f"{text!r} in column {name!r} was read as {parsed.numbers[mark][text]:g}, since "
+                f"{text!r} in column {name!r} was read as {parsed.meaning(text, mark)}, since "
                 f"other columns have {mark!r} as their decimal mark (see `decimal`)."
             )
         return mark
-    if len(doubtful) == len(by_point):  # grouped thousands would hardly all be below a million
+    if len(doubtful) == parsed.is_number.sum():  # grouped, they would hardly all be below a million
         if written == {"."} and separator != ";":
             return "."
         if written == {","} and separator == ";":
             report.note(f"column {name!r} was read with a decimal comma. If not, set decimal='.'.")
             return ","
     raise report.error(
-        f"{text!r} in column {name!r} could be {by_point[text]:g} or {by_comma[text]:g}. "
-        "Name the decimal mark with decimal='.' or decimal=','.",
+        f"{text!r} in column {name!r} could be {parsed.meaning(text, '.')} or "
+        f"{parsed.meaning(text, ',')}. Name the decimal mark with decimal='.' or decimal=','.",
         parsed.cells.line_of(text),
     )
 
 
-def _numbers(parsed: _Parsed, mark: str, missing: Collection[str], report: Report) -> pd.Series:
-    cells, numbers = parsed.cells, parsed.numbers[mark]
-    name = cells.name
-    if others := [
-        text for text in parsed.numbers["," if mark == "." else "."] if text not in numbers
-    ]:
+def _numbers(parsed: _Parsed, mark: str, report: Report) -> pd.Series:
+    cells, name, numbers = parsed.cells, parsed.cells.name, parsed.numbers[mark]
+    if others := parsed.texts(parsed.is_number & ~parsed.fits[mark]):
         raise report.error(
             f"column {name!r} is read with decimal={mark!r}, but holds {some(others)}. Use one "
             f"decimal mark throughout, or read the column with categorical=[{name!r}].",
             cells.line_of(others[0]),
         )
-    values = np.array([numbers.get(text, np.nan) for text in cells.texts])
-    large = [cells.texts[index] for index in np.flatnonzero(np.abs(values) >= 2.0**53)]
-    integers = {text.lstrip("+0"): numbers[text] for text in large if text.lstrip("+-").isdigit()}
-    if len(set(integers.values())) < len(integers):
+    numbers[np.isin(numbers, empty_numbers(parsed.missing, mark))] = np.nan
+    large = parsed.texts(np.abs(numbers) >= 2.0**53)
+    integers = {int(text) for text in large if re.fullmatch("[+-]?[0-9]{1,300}", text)}
+    if len(set(map(float, integers))) < len(integers):
         raise report.error(
             f"column {name!r} has numbers too long to tell apart. If they are codes, pass "
             f"categorical=[{name!r}] or drop=[{name!r}]."
         )
-    if parsed.units:
-        _check_units(parsed, report)
-    if padded := [text for text in numbers if text[0] == "0" and _LEADING_ZERO.fullmatch(text)]:
+    _check_units(parsed, report)
+    if padded := [text for text in parsed.spelled if text[0] == "0" and text[1:].isdigit()]:
         report.note(
             f"column {name!r} was read as numbers, though line {cells.line_of(padded[0])} has a "
             f"leading zero. If they are codes, pass categorical=[{name!r}]."
         )
-    if zeros := [t for t in cells.texts if t not in missing and t.lower() in ("none", "nil", "-")]:
+    if zeros := [text for text in parsed.others if text.lower() in ("none", "nil", "-")]:
         report.note(f"in column {name!r}, {some(zeros)} was read as an empty cell, not as zero.")
-    return pd.Series(values[cells.codes])
+    return pd.Series(numbers[cells.codes])
 
 
 def _check_units(parsed: _Parsed, report: Report) -> None:
-    name, units = parsed.cells.name, sorted(parsed.units)
-    bare = [text for text in parsed.numbers["."] | parsed.numbers[","] if units[0] not in text]
+    cells, name, spelled = parsed.cells, parsed.cells.name, "".join(parsed.spelled)
+    if not (units := sorted(unit for unit in UNITS if unit in spelled)):
+        return
+    numbers = (cells.texts[code] for code in np.flatnonzero(parsed.is_number))
+    bare = [text for text in numbers if units[0] not in text]
     if len(units) > 1 or (bare and units == ["%"]):  # is 0.5 beside 20% a half, or 0.5%?
         raise report.error(
             f"column {name!r} has {units[0]} on some numbers, but not on {some(bare)}. Write "
             f"them in one unit, or read the column with categorical=[{name!r}].",
-            parsed.cells.line_of(bare[0]),
+            cells.line_of(bare[0]),
         )
     report.note(f"column {name!r} was read as numbers, without the sign {units[0]}.")
 
@@ -213,18 +239,11 @@ def _text_column(cells: Cells, missing: Collection[str], report: Report) -> pd.S
             f"in column {name!r}, {some(doubtful)} was kept as a category. Confirm with "
             f"categorical=[{name!r}], or read it as an empty cell with missing={doubtful}."
         )
-    dates = sum(bool(_DATE.fullmatch(text)) for text in texts) > len(texts) / 2
-    quantities = sum(bool(_QUANTITY.fullmatch(text)) for text in texts) > max(_FEW, len(texts) / 2)
-    if dates or quantities:
-        report.note(
-            f"column {name!r} seems to hold {'dates' if dates else 'numbers with units'}, which "
-            f"became {len(texts):,} categories. Turn them into plain numbers, or pass "
-            f"drop=[{name!r}] or categorical=[{name!r}]."
-        )
+    note_doubtful_categories(column, name, report)
     return column
 
 
 def _categories(cells: Cells, empty: Collection[str], report: Report) -> pd.Series:
-    categories = sorted(str(text) for text in cells.texts if text not in empty)
+    categories = sorted({text for text in cells.texts if text not in empty})
     limits.check_categories(len(categories), cells.name, report)
     return cells.as_categories(categories)

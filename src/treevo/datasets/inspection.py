@@ -51,6 +51,8 @@ def concerns(X: pd.DataFrame, y: pd.Series, folds: int) -> list[str]:
 
 
 def _type(cells: pd.Series) -> str:
+    if cells.dtype.kind == "M":
+        return "date"
     return "numeric" if cells.dtype.kind in "iuf" else "nominal"
 
 
@@ -60,7 +62,7 @@ def _is_identifier(cells: pd.Series) -> bool:
         return False
     if _type(cells) == "nominal":
         return True
-    if (values % 1 != 0).any():
+    if _type(cells) == "date" or (values % 1 != 0).any():
         return False
     # Whole measurements can all differ too, but they seldom fill their range or come in order.
     counts_rows = values.max() - values.min() < 1.2 * len(values) or values.is_monotonic_increasing
@@ -76,7 +78,7 @@ def _differing_in_case(cells: pd.Series) -> list[str]:
 
 
 def _is_continuous(y: pd.Series) -> bool:
-    if _type(y) == "nominal":
+    if _type(y) != "numeric":
         return False
     values = y.dropna()
     many = values.nunique() > min(_MANY_CLASSES, max(_ENOUGH_ROWS, len(values) / 2))

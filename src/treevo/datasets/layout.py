@@ -8,7 +8,8 @@ from statistics import median_high
 from treevo.datasets import limits
 from treevo.datasets.cells import Cells, Row, by_column
 from treevo.datasets.errors import Report, some
-from treevo.datasets.spellings import is_number, may_be_empty
+from treevo.datasets.spellings import Value, as_text, is_number, may_be_empty
+from treevo.datasets.totals import without_totals
 
 _SAMPLE_ROWS = 1000
 _MARGIN_ROWS = 100  # at most, above the table and below it
@@ -21,21 +22,24 @@ def find_table(
     """The columns of the table. With `ragged`, a row may leave out its last cells."""
     if not rows:
         raise report.error("the file is empty.")
-    if max(len(row.cells) for row in rows) < 2:
+    if not any(row.width > 1 for row in rows):
         raise report.error(
             "only one column was found, and a table needs a feature and a class. "
             "If another character parts the cells, name it, as in separator=':'."
         )
-    if header is None:
+    if searching := header is None:
         rows = _without_margins(rows, report)
         header = _has_header(rows, target, report)
     if header:
         names, body = _names(rows[0]), _without_repeated_header(rows, report)
     else:
-        names, body = [""] * _usual_width(rows, ragged), rows
-    limits.check_shape(len(body) * len(names), len(names), report)
-    columns = by_column(names, [_fitted(row, len(names), ragged, report) for row in body])
-    columns = [column for column in columns if column.name or any(column.texts)]
+        widest = max(len(row.cells) for row in rows)
+        width = widest if ragged else min(widest, median_high(row.width for row in rows))
+        names, body = [""] * width, rows
+    limits.check_shape(len(body) * len(names), 0, report)
+    _check_widths(body, len(names), ragged, report)
+    columns = [cells for cells in by_column(names, body) if cells.name or {*cells.values} - {""}]
+    limits.check_shape(0, len(columns), report)
     for position, column in enumerate(columns, 1):
         if not column.name:
             column.name = f"column{position}"
@@ -47,24 +51,15 @@ def find_table(
             "if this line is data.",
             rows[0].line,
         )
-    return columns
+    return without_totals(columns, report) if searching else columns
 
 
 def _filled(row: Row) -> list[str]:
-    return [cell for cell in row.cells if cell]
-
-
-def _reach(row: Row) -> int:
-    return max(position for position, cell in enumerate(row.cells, 1) if cell)
+    return [as_text(cell) for cell in row.cells if cell != ""]
 
 
 def _names(header: Row) -> list[str]:
-    return [" ".join(cell.split()) for cell in header.cells[: _reach(header)]]
-
-
-def _usual_width(rows: Sequence[Row], ragged: bool) -> int:
-    widest = max(map(_reach, rows))
-    return widest if ragged else min(widest, median_high(len(row.cells) for row in rows))
+    return [" ".join(as_text(cell).split()) for cell in header.cells]
 
 
 def _without_margins(rows: list[Row], report: Report) -> list[Row]:
@@ -84,16 +79,17 @@ def _without_margins(rows: list[Row], report: Report) -> list[Row]:
 def _count_titles(rows: list[Row]) -> int:
     sample = rows[:_SAMPLE_ROWS]
     body = sample[min(len(sample) // 2, _MARGIN_ROWS) :]
-    reach, usual = max(map(_reach, body)), median_high(len(_filled(row)) for row in body)
+    reach = max(len(row.cells) for row in body)
+    usual = median_high(len(row.cells) - row.cells.count("") for row in body)
     candidates = range(min(len(rows) - 2, _MARGIN_ROWS))
     for index in candidates:
         row = rows[index]
-        set_apart = rows[index + 1].line > row.line + 1 or row.cells[0].startswith("#")
+        set_apart = rows[index + 1].line > row.line + 1 or str(row.cells[0]).startswith("#")
         # A header that lacks one name, as above row labels, must not pass for a title.
-        if _reach(row) < reach and (set_apart or len(_filled(row)) < max(2, usual - 1)):
+        if len(row.cells) < reach and (set_apart or len(_filled(row)) < max(2, usual - 1)):
             continue
         # A title with commas in it can be as wide as the table, but then a header follows.
-        if not ((set_apart or _reach(row) != reach) and _is_unlike_data(sample[index + 1 :])):
+        if not ((set_apart or len(row.cells) != reach) and _is_unlike_data(sample[index + 1 :])):
             return index
     return len(candidates)
 
@@ -103,7 +99,7 @@ def _is_footer(rows: list[Row], index: int) -> bool:
     first, *others = _filled(row)
     if first.lower().rstrip(":") in _SUMMARIES:
         return all(map(is_number, others)) and sum(first in other.cells for other in rows) == 1
-    set_apart = row.line > rows[index - 1].line + 1 or len(row.cells) == 1
+    set_apart = row.line > rows[index - 1].line + 1 or row.width == 1
     return set_apart and not others and not is_number(first)
 
 
@@ -122,11 +118,11 @@ def _has_header(rows: list[Row], target: str | None, report: Report) -> bool:
                 "line above is no part of the table, leave that out with `skip`."
             )
         return True
-    counting = _counts_up([cell for cell in first.cells if is_number(cell)])
+    counting = _counts_up([cell for cell in _filled(first) if is_number(cell)])
     if unlike > like or (unlike and counting):
         report.note(f"line {first.line} was read as the header. If it is data, pass header=False.")
         return True
-    if not unlike and not (counting and not words and "0" in first.cells):
+    if not unlike and not (counting and not words and "0" in _filled(first)):
         report.note(
             f"line {first.line} looks like data, so the columns are called column1, column2 and "
             "so on. If it holds their names, pass header=True."
@@ -156,7 +152,7 @@ def _votes(rows: list[Row]) -> Counter[str | None]:
     step = len(rows) // _SAMPLE_ROWS + 1  # from all over, since files are often sorted
     first, sample = rows[0].cells, [row.cells for row in rows[1::step]]
 
-    def against(others: list[Sequence[str]]) -> Counter[str | None]:
+    def against(others: list[Sequence[Value]]) -> Counter[str | None]:
         return Counter(
             _vote(cell, [cells[index] for cells in others if index < len(cells)])
             for index, cell in enumerate(first)
@@ -167,7 +163,7 @@ def _votes(rows: list[Row]) -> Counter[str | None]:
     return without_copies if without_copies["word above numbers"] else against(sample)
 
 
-def _vote(cell: str, below: list[str]) -> str | None:
+def _vote(cell: Value, below: list[Value]) -> str | None:
     below = [text for text in below if not may_be_empty(text)]
     if not below or may_be_empty(cell):
         return None
@@ -188,16 +184,13 @@ def _without_repeated_header(rows: list[Row], report: Report) -> list[Row]:
     return body
 
 
-def _fitted(row: Row, width: int, ragged: bool, report: Report) -> Row:
-    count = len(row.cells)
-    if count == width:
-        return row
-    if any(row.cells[width:]) or (count < width and not ragged):
-        raise report.error(
-            f"the row has {_reach(row) if count > width else count} cells, but the table has "
-            f"{width} columns. Each column needs a name, and a cell that holds the separator "
-            f"needs quotes. Correct the file, leave the row out with skip=[{row.line}], or name "
-            "another `separator`.",
-            row.line,
-        )
-    return Row(row.line, (*row.cells[:width], *[""] * (width - count)))
+def _check_widths(rows: list[Row], width: int, ragged: bool, report: Report) -> None:
+    for line, cells, written in rows:
+        if len(cells) > width or (written < width and not ragged):
+            raise report.error(
+                f"the row has {len(cells) if written > width else written} cells, but the table "
+                f"has {width} columns. Each column needs a name, and a cell that holds the "
+                f"separator needs quotes. Correct the file, leave the row out with skip=[{line}], "
+                "or name another `separator`.",
+                line,
+            )

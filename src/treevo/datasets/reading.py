@@ -2,7 +2,7 @@
 
 import difflib
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -10,12 +10,23 @@ import numpy as np
 import pandas as pd
 
 from treevo.datasets import limits
-from treevo.datasets.arff_format import Attribute, declared_column, is_arff, read_arff
+from treevo.datasets.arff_format import (
+    UNKNOWN,
+    Attribute,
+    check_arff_size,
+    declared_column,
+    is_arff,
+    read_arff,
+)
+from treevo.datasets.cells import Cells
+from treevo.datasets.dates import date_column
 from treevo.datasets.decoding import decode
-from treevo.datasets.delimited import read_delimited
+from treevo.datasets.delimited import check_delimited_size, read_delimited
 from treevo.datasets.errors import Report, some
-from treevo.datasets.inference import infer_columns
+from treevo.datasets.inference import distinct_classes, infer_columns
 from treevo.datasets.layout import find_table
+from treevo.datasets.spellings import EMPTY
+from treevo.datasets.workbook import is_workbook, read_workbook
 
 
 def read_table(
@@ -24,6 +35,8 @@ def read_table(
     *,
     drop: list[str] | None = None,
     categorical: list[str] | None = None,
+    order: dict[str, list[str | int | float]] | None = None,
+    dates: list[str] | dict[str, str | None] | None = None,
     missing: list[str | int | float] | None = None,
     header: bool | None = None,
     skip: list[int] | None = None,
@@ -32,11 +45,11 @@ def read_table(
     encoding: str | None = None,
     sheet: str | None = None,
 ) -> tuple[pd.DataFrame, pd.Series]:
-    """Read CSV, TSV, other delimited text, xlsx or ARFF as features X and classes y.
+    """Read CSV, TSV, other delimited text, xlsx, xls, ods or ARFF as features X and classes y.
 
-    Numeric features are floats and all others are Categoricals. A file that cannot be read
-    without guessing raises TableError, which names the option that settles it. Whatever is left
-    out is announced as a TableWarning. Rows with no class are kept.
+    Numeric features are floats, those in `dates` are datetimes, and all others are Categoricals.
+    A file that cannot be read without guessing raises TableError, which names the option that
+    settles it. Whatever is left out is announced as a TableWarning. Rows with no class are kept.
 
     Parameters
     ----------
@@ -44,6 +57,8 @@ def read_table(
         a file with no header are called column1, column2 and so on.
     drop : columns to leave out.
     categorical : columns to read as categories, exactly as they are written.
+    order : for a column, all its categories from lowest to highest. It becomes ordered.
+    dates : columns to read as dates, or a format for each, such as {"day": "%d/%m/%Y"}.
     missing : further spellings of an empty cell, such as "NA" or -999.
     header : whether the first line names the columns. If given, no title or total is looked for.
     skip : lines to leave out, counted from 1.
@@ -54,18 +69,15 @@ def read_table(
     """
     report = Report(Path(path).expanduser())
     _check_options(header, skip, separator, decimal, report)
+    _check_columns(order, dates, report)
     target = None if target is None else str(target)
     skipped, empty = set(skip or ()), set(_texts(missing))
     content = _load(report)
     declared: dict[str, Attribute] = {}
-    if content.startswith(b"PK\x03\x04"):
-        from treevo.datasets.workbook import read_workbook  # openpyxl is slow to import
-
+    if is_workbook(content):
         rows = [row for row in read_workbook(content, sheet, report) if row.line not in skipped]
         columns = find_table(rows, header, target, True, report)
-    elif (
-        is_arff(text := decode(content, encoding, report)) or report.path.suffix.lower() == ".arff"
-    ):
+    elif is_arff(text := _text(content, encoding, separator, report), report):
         columns, declared = read_arff(text, skipped, report)
     else:
         rows, separator = read_delimited(text, separator, report)
@@ -84,23 +96,37 @@ def read_table(
     if target in dropped:
         raise report.error(f"column {target!r} is the target, so it cannot be in `drop`.")
 
-    if declared:
-        typed = {
-            c.name: declared_column(c, declared[c.name], empty, c.name in nominal, report)
-            for c in columns
-        }
-    else:
-        typed = infer_columns(
-            columns,
-            categorical=nominal,
-            missing=empty,
-            decimal=decimal,
-            separator=separator,
-            report=report,
-        )
-    y = _classes(typed.pop(target).rename(target), lines, report)
+    orders = {_find(str(name), names, "order", report): v for name, v in (order or {}).items()}
+    forms = dates if isinstance(dates, Mapping) else dict.fromkeys(_texts(dates))
+    forms = {_find(str(name), names, "dates", report): form for name, form in forms.items()}
+    if both := sorted(forms.keys() & {target, *nominal, *orders}):
+        raise report.error(f"column {both[0]!r} holds categories, so it cannot be in `dates`.")
+
+    typed, blank = {}, {*empty, UNKNOWN} if declared else empty | EMPTY
+    for cells in columns:
+        if cells.name in orders:
+            typed[cells.name] = _ordered(cells, _texts(orders[cells.name]), blank, report)
+        elif cells.name in forms:
+            typed[cells.name] = date_column(cells, forms[cells.name], blank, report)
+        elif declared:
+            attribute = declared[cells.name]
+            typed[cells.name] = declared_column(
+                cells, attribute, empty, cells.name in nominal, report
+            )
+    typed |= infer_columns(
+        [cells for cells in columns if cells.name not in typed],
+        categorical=nominal,
+        missing=empty,
+        decimal=decimal,
+        separator=separator,
+        report=report,
+    )
+    y = typed[target]
+    if y.dtype.kind == "f" and not declared:
+        y = distinct_classes(next(cells for cells in columns if cells.name == target), y, report)
+    y = _classes(y.rename(target), lines, report)
     report.announce()
-    return pd.DataFrame(typed), y
+    return pd.DataFrame({c.name: typed[c.name] for c in columns if c.name != target}), y
 
 
 def _check_options(
@@ -122,6 +148,23 @@ def _check_options(
         raise report.error(f"`decimal` must be '.' or ',', not {decimal!r}.")
 
 
+def _check_columns(order: object, dates: object, report: Report) -> None:
+    if order is not None and not (
+        isinstance(order, Mapping)
+        and all(isinstance(v, list | tuple | range) for v in order.values())
+    ):
+        raise report.error(f"`order` must be like {{'size': ['S', 'M', 'L']}}, not {order!r}.")
+    if isinstance(dates, Mapping) and not all(v is None or "%" in str(v) for v in dates.values()):
+        raise report.error(f"`dates` must be like ['day'] or {{'day': '%d/%m/%Y'}}, not {dates!r}.")
+
+
+def _ordered(cells: Cells, order: list[str], empty: Collection[str], report: Report) -> pd.Series:
+    if len(set(order)) < len(order):
+        raise report.error(f"`order` lists a category of column {cells.name!r} twice.")
+    cells.check_listed(order, empty, report)
+    return cells.as_categories(order, ordered=True)
+
+
 def _texts(values: Sequence[object] | None) -> list[str]:
     """An option's list as text. One value alone counts as a list of one."""
     if isinstance(values, str | int | float):
@@ -137,8 +180,20 @@ def _load(report: Report) -> bytes:
             content = file.read(size or limits.MAX_BYTES + 1)  # a pipe does not tell its size
     except OSError as error:
         raise report.error(f"the file cannot be opened: {error.strerror}.") from None
-    limits.check_bytes(len(content), "the file has over", report)
+    limits.check_bytes(len(content), "the file has", report)
     return content
+
+
+def _text(content: bytes, encoding: str | None, separator: str | None, report: Report) -> str:
+    # Decoding can take five times a file's size, so a large one is first measured byte for byte.
+    if len(content) > limits.MAX_CELLS and b"\0" not in content:
+        rough = content.decode("latin-1")
+        if is_arff(rough, report):
+            check_arff_size(rough, report)
+        else:
+            check_delimited_size(rough, separator, report)
+        del rough
+    return decode(content, encoding, report)
 
 
 def _find(wanted: str, names: list[str], option: str, report: Report) -> str:

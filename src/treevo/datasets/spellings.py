@@ -1,8 +1,10 @@
 """How people write numbers and empty cells."""
 
 import re
+from collections.abc import Collection
+from math import isnan, nan
 
-from treevo.datasets.cells import StoredNumber
+Value = str | float  # of a cell. Only a workbook holds floats, whose decimal mark is beyond doubt.
 
 ALWAYS_EMPTY = frozenset({"", "?"})
 # What programs write for an empty cell, and nobody names a category.
@@ -15,38 +17,47 @@ _MAYBE_EMPTY = frozenset(
 
 _GAPS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 _CURRENCIES = "$€£¥"
+UNITS = _CURRENCIES + "%"
 
 
 def _grammar(mark: str, group: str) -> tuple[re.Pattern[str], dict[int, str | None]]:
     whole = rf"[0-9]++|[1-9][0-9]{{0,2}}(?:[{group}{_GAPS}][0-9]{{3}})++"
     digits = rf"(?:{whole})(?:[{mark}][0-9]*+)?|[{mark}][0-9]++"
-    pattern = re.compile(rf"[+−-]?(?:(?:{digits})(?:e[+-]?[0-9]++)?|inf|infinity)", re.I | re.A)
-    return pattern, str.maketrans({mark: ".", "−": "-"} | dict.fromkeys(group + _GAPS))
+    size = rf"(?:(?:{digits})(?:[eE][+-]?[0-9]++)?|(?ai:inf|infinity))"
+    sign, currency = "[+−-]?", rf"[{_CURRENCIES}][{_GAPS}]*"
+    start = f"(?:{sign}{currency}|{currency}{sign})"
+    pattern = re.compile(f"{sign}{size}(?:[{_GAPS}]*[{UNITS}])?|{start}{size}")
+    to_python = {mark: ".", "−": "-"} | dict.fromkeys(group + _GAPS + UNITS)
+    return pattern, str.maketrans(to_python)
 
 
 _GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
 
 
-def as_number(text: str, decimal: str) -> float | None:
-    """The number that the text spells with this decimal mark, if it spells one."""
-    pattern, to_python = _GRAMMARS["." if type(text) is StoredNumber else decimal]
-    return float(text.translate(to_python)) if pattern.fullmatch(text) else None
+def as_number(value: Value, decimal: str) -> float:
+    """The number that a cell spells with this decimal mark and perhaps a unit, or else NaN."""
+    if not isinstance(value, str):
+        return value
+    pattern, to_python = _GRAMMARS[decimal]
+    return float(value.translate(to_python)) if pattern.fullmatch(value) else nan
 
 
-def without_unit(text: str) -> tuple[str, str]:
-    """The text without a currency or per cent sign, and that sign."""
-    if text and text[-1] in _CURRENCIES + "%":
-        return text[:-1].rstrip(), text[-1]
-    sign = text[0] if text.startswith(("+", "-")) else ""
-    if (rest := text[len(sign) :]) and rest[0] in _CURRENCIES:
-        return sign + rest[1:].lstrip(), rest[0]
-    return text, ""
+def as_text(value: Value) -> str:
+    return value if isinstance(value, str) else repr(value).removesuffix(".0")
 
 
-def is_number(text: str) -> bool:
-    bare = without_unit(text)[0]
-    return as_number(bare, ".") is not None or as_number(bare, ",") is not None
+def is_number(value: Value) -> bool:
+    return not (isnan(as_number(value, ".")) and isnan(as_number(value, ",")))
 
 
-def may_be_empty(text: str) -> bool:
-    return text in EMPTY or text.lower() in _MAYBE_EMPTY
+def may_be_empty(value: Value) -> bool:
+    return isinstance(value, str) and (value in EMPTY or value.lower() in _MAYBE_EMPTY)
+
+
+def empty_numbers(missing: Collection[str], decimal: str) -> list[float]:
+    """The numbers that `missing` lists, since -999 stands for -999.0 too."""
+    numbers = []
+    for text in missing:
+        by_comma = "," in text and (decimal == "," or isnan(as_number(text, ".")))
+        numbers.append(as_number(text, "," if by_comma else "."))
+    return numbers

@@ -1,125 +1,146 @@
-"""One sheet of an xlsx workbook, as rows of text."""
+"""One sheet of an xlsx, xls or ods workbook, as rows."""
 
 import io
-import re
 import unicodedata
-import warnings
-import zipfile
-from collections.abc import Iterator
-from datetime import datetime
-from itertools import islice
-from typing import Any
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import groupby
+from string import ascii_uppercase
+from typing import Any, NamedTuple
 
-import openpyxl
-from openpyxl.utils import range_boundaries
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from treevo.datasets import limits
-from treevo.datasets.cells import Row, StoredNumber
+from treevo.datasets import limits, sheet_xml
+from treevo.datasets.cells import Row, trimmed
 from treevo.datasets.errors import Report, TableError, some
+from treevo.datasets.sheet_xml import Findings, Place
+from treevo.datasets.spellings import Value
 
-_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
-_FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
+_ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+class _Sheet(NamedTuple):
+    rows: list[Row]
+    found: Findings
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith((_ZIP, _XLS))
 
 
 def read_workbook(content: bytes, sheet: str | None, report: Report) -> list[Row]:
     """The rows that hold anything. A formula gives the value that was saved with it."""
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive, warnings.catch_warnings():
-            # zipfile never unpacks more than an entry declares, so the sum can be trusted.
-            unpacked = sum(entry.file_size for entry in archive.infolist())
-            limits.check_bytes(unpacked, "the workbook unpacks to", report)
-            warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions
-            page = _choose(_open(content, values=True), sheet, report)
-            rows = list(_rows(page, report))
-            xml = archive.read(page._worksheet_path)
-            if _FORMULA.search(xml):
-                _check_formulas(page, _open(content, values=False)[page.title], report)
-            _fill_merged(rows, _MERGED.findall(xml))
-            return rows
-    except (TableError, MemoryError):
+        rows, found = _chosen_sheet(content, sheet, report)
+    except (TableError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
-    except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
+    except BaseException as error:  # a panic in calamine is no Exception
         raise report.error(
-            f"this is not an xlsx workbook, or it is damaged ({error}). "
-            "Save it again as xlsx or CSV, or unpack it if it is an archive."
+            f"this is not an xlsx, xls or ods workbook, or it is damaged or has a password "
+            f"({error}). Save it again as xlsx or CSV, or unpack it if it is an archive."
         ) from None
+    if found.unsaved:
+        raise report.error(
+            f"cell {_name(found.unsaved[0])} holds a formula that was never calculated. "
+            "Open the workbook in a spreadsheet program and save it."
+        )
+    if found.errors:
+        report.note(f"cell {some([*map(_name, found.errors)])} holds an error, read as empty.")
+    _fill_merged(rows, found.merged, report)
+    return rows
 
 
-def _open(content: bytes, values: bool) -> Any:
-    book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=values)
-    for page in book.worksheets:
-        page.reset_dimensions()  # some programs declare a wrong size, which would cut the table
-    return book
+def _chosen_sheet(content: bytes, wanted: str | None, report: Report) -> _Sheet:
+    parts = sheet_xml.unpack(content, report) if content.startswith(_ZIP) else {}
+    ods = sheet_xml.look_at_ods(parts.pop("content.xml"), report) if "content.xml" in parts else {}
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
 
+    def load(name: str) -> _Sheet:
+        if parts and not ods:
+            return _xlsx_sheet(book, parts, name, report)
+        return _sheet(book.get_sheet_by_name(name), ods.get(name, Findings()), report)
 
-def _choose(book: Any, sheet: str | None, report: Report) -> Any:
-    titles = [page.title for page in book.worksheets]
-    if sheet is not None:
-        for page in book.worksheets:
-            if page.title.strip().casefold() == str(sheet).strip().casefold():
-                return page
-        raise report.error(f"sheet={sheet!r} is not one of its sheets: {some(titles, 20)}.")
-    visible = [page for page in book.worksheets if page.sheet_state == "visible"]
-    tables = [page for page in visible if _holds_table(page, report)]
+    pages = [page for page in book.sheets_metadata if page.typ == SheetTypeEnum.WorkSheet]
+    names = [page.name for page in pages]
+    if wanted is not None:
+        for name in names:
+            if name.strip().casefold() == str(wanted).strip().casefold():
+                return load(name)
+        raise report.error(f"sheet={wanted!r} is not one of its sheets: {some(names, 20)}.")
+    visible = {
+        page.name: load(page.name) for page in pages if page.visible == SheetVisibleEnum.Visible
+    }
+    tables = [name for name, sheet in visible.items() if _holds_table(sheet.rows)]
     if len(tables) > 1:
         raise report.error(
-            f"several sheets hold a table: {some([page.title for page in tables], 20)}. "
-            f"Choose one, as in sheet={tables[0].title!r}."
+            f"several sheets hold a table: {some(tables, 20)}. "
+            f"Choose one, as in sheet={tables[0]!r}."
         )
-    chosen = (tables or book.worksheets)[0]
-    if len(titles) > 1:
-        report.note(f"of the sheets {some(titles)}, only {chosen.title!r} was read (see `sheet`).")
-    return chosen
+    chosen = (tables or names)[0]
+    if len(names) > 1:
+        report.note(f"of the sheets {some(names)}, only {chosen!r} was read (see `sheet`).")
+    return visible.get(chosen) or load(chosen)
 
 
-def _holds_table(page: Any, report: Report) -> bool:
-    return sum(sum(map(bool, row.cells)) > 1 for row in islice(_rows(page, report), 50)) > 1
+def _holds_table(rows: list[Row]) -> bool:
+    return sum(len(row.cells) - row.cells.count("") > 1 for row in rows[:50]) > 1
 
 
-def _rows(page: Any, report: Report) -> Iterator[Row]:
-    count = 0
-    for line, values in enumerate(page.iter_rows(values_only=True), 1):
-        cells = [_text(value) for value in values]
-        while cells and not cells[-1]:
-            cells.pop()
-        count += max(len(values), 1)
-        limits.check_shape(count, len(cells), report)
-        if cells:
-            yield Row(line, cells)
+def _xlsx_sheet(book: Any, parts: dict[str, bytes], name: str, report: Report) -> _Sheet:
+    part = sheet_xml.sheet_part(parts, name)
+    scattered = sheet_xml.is_scattered(parts[part])
+    found = sheet_xml.look_at_xlsx(parts[part], scattered, report)
+    if scattered:
+        book = CalamineWorkbook.from_filelike(sheet_xml.in_one_row(parts, part))
+    return _sheet(book.get_sheet_by_name(name), found, report)
 
 
-def _text(value: object) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, float):
-        return StoredNumber(repr(value).removesuffix(".0"))
-    if isinstance(value, datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return unicodedata.normalize("NFC", str(value).strip())
+def _sheet(page: Any, found: Findings, report: Report) -> _Sheet:
+    found.merged += page.merged_cell_ranges or []
+    grid = page.to_python(skip_empty_area=False)
+    lines = _put_back(grid[0], found.places) if grid and found.places else enumerate(grid, 1)
+    rows = (
+        trimmed(line, [v if type(v) is float else _value(v) for v in values])
+        for line, values in lines
+    )
+    return _Sheet(limits.counted(rows, report), found)
 
 
-def _check_formulas(values: Any, formulas: Any, report: Report) -> None:
-    for saved_row, written_row in zip(values.iter_rows(), formulas.iter_rows(), strict=True):
-        for saved, written in zip(saved_row, written_row, strict=True):
-            # A formula whose result is "" has no value either, but it has the type of text.
-            if written.data_type == "f" and saved.value is None and saved.data_type == "n":
-                raise report.error(
-                    f"cell {written.coordinate} holds a formula that was never calculated. "
-                    "Open the workbook in a spreadsheet program and save it."
-                )
+def _put_back(values: list[Any], places: Iterable[Place]) -> Iterator[tuple[int, list[Any]]]:
+    filled = (cell for cell in zip(places, values, strict=False) if str(cell[1]).strip())
+    for row, cells in groupby(filled, key=lambda cell: cell[0][0]):
+        by_column = {column: value for (_, column), value in cells}
+        yield row + 1, [by_column.get(column, "") for column in range(max(by_column) + 1)]
 
 
-def _fill_merged(rows: list[Row], ranges: list[bytes]) -> None:
-    """A cell merged downwards shows one value for all its rows, but stores it in the first."""
-    place = {row.line: index for index, row in enumerate(rows)}
-    for span in ranges:
-        column, top, _, bottom = range_boundaries(span.decode())
-        if top not in place or len(rows[place[top]].cells) < column:
+@lru_cache(maxsize=4096, typed=True)
+def _value(stored: object) -> Value:
+    if type(stored) is int:
+        return float(stored)
+    text = stored if isinstance(stored, str) else str(stored).removesuffix(" 00:00:00")
+    return unicodedata.normalize("NFC", text.strip().replace("\r\n", "\n"))
+
+
+def _fill_merged(rows: list[Row], merged: list[tuple[Place, Place]], report: Report) -> None:
+    """A merged cell stores its value in its first place, and means it for each of its rows."""
+    lines, across = [row.line for row in rows], []
+    for (top, left), (bottom, right) in merged:
+        first = bisect_left(lines, top + 1)
+        if lines[first : first + 1] != [top + 1] or len(cells := rows[first].cells) <= left:
             continue
-        value = rows[place[top]].cells[column - 1]
-        for index in range(place[top] + 1, len(rows)):
-            line, cells = rows[index]
-            if line > bottom:
-                break
-            before = [*cells[: column - 1], *[""] * (column - 1 - len(cells))]
-            rows[index] = Row(line, [*before, value, *cells[column:]])
+        if right > left and len(cells) - cells.count("") > 1:  # alone in its row, it is a title
+            across.append(_name((top, left)))
+        for index in range(first + 1, bisect_right(lines, bottom + 1)):
+            line, below, _ = rows[index]
+            before = [*below[:left], *[""] * (left - len(below))]
+            rows[index] = trimmed(line, [*before, cells[left], *below[left + 1 :]])
+    if across:
+        report.note(f"cell {some(across)} is merged across columns, and counts only in the first.")
+
+
+def _name(place: Place) -> str:
+    (row, column), letters = place, ""
+    while column >= 0:
+        column, letters = column // 26 - 1, ascii_uppercase[column % 26] + letters
+    return f"{letters}{row + 1}"
