@@ -116,13 +116,12 @@ def test_compiling_is_announced_once_and_only_if_it_happens(monkeypatch, capsys)
     if numba.config.DISABLE_JIT:
         pytest.skip("needs the compiler")
     line = "fit loans.csv --drop id opened --max-leaves 2 --out model"
-    for _ in range(2):
+    with monkeypatch.context() as patch:
+        patch.setattr(ParetoTreeClassifier, "fit", fit)
         treevo(line)
-        said = capsys.readouterr().out
-    assert "Compiling" not in said
-    monkeypatch.setattr(ParetoTreeClassifier, "fit", fit)
-    treevo(line)
     assert capsys.readouterr().out.count("Compiling") == 1
+    treevo(line)
+    assert "Compiling" not in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -107,7 +107,7 @@ def _cells(given: Namespace, a_name: str | None, report: Report) -> tuple[list[C
     content, skipped, separator = report.path.read_bytes(), set(given.skip), None
     if workbook := is_workbook(content):
         rows = read_workbook(content, given.sheet, report)
-    elif is_arff(text := decode(content, given.encoding, report)):
+    elif is_arff(text := decode(content, given.encoding, report), report):
         return read_arff(text, skipped, report)[0], None
     else:
         rows, separator = read_delimited(text, given.separator, report)

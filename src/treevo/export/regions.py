@@ -70,7 +70,7 @@ class Region:
 def leaf_regions(tree: Structure, max_leaves: int) -> Iterator[tuple[Leaf, list[Region]]]:
     """Each leaf in the order of its id, with a region for each column that its path narrows."""
     check_size(tree, max_leaves, "write out", " Raise max_leaves, or keep it with to_json.")
-    tests = defaultdict(list)
+    tests: dict[int, list[Test]] = defaultdict(list)
     for node in stored_nodes(tree):
         if isinstance(node, Split):
             tests[node.column] += [test for test, _ in node.branches]
