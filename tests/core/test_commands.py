@@ -13,6 +13,8 @@ from core.examples import random_tree
 from treevo import ParetoTreeClassifier, Tree
 from treevo.cli import main
 from treevo.commands.console import with_flags
+from treevo.nodes import Interval, Leaf, OneOf, Split
+from treevo.schema import Schema
 
 RNG = np.random.default_rng(0)
 LOANS = pd.DataFrame(
@@ -139,6 +141,21 @@ def test_a_new_file_is_read_as_the_tree_has_its_columns(folder, trained, value, 
     (folder / "new.csv").write_text(lines)
     treevo("predict tree.json new.csv --out out.csv")
     assert written()["predicted class"].tolist() == ["yes", "no"]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "arff"])
+def test_empty_cells_are_empty_in_every_format(folder, suffix):
+    X = pd.DataFrame({"a": [1.234, None, 5], "b": ["u", "v", None]})
+    yes, no = Leaf(0), Leaf(1)
+    root = Split(0, ((Interval(above=2, empty=True), no),), yes)
+    saved(folder, Tree(Split(1, ((OneOf((), True), yes),), root), Schema.of(X), ("yes", "no")))
+    X.to_csv("new.csv", index=False)
+    X.to_excel("new.xlsx", index=False)
+    header = "@relation r\n@attribute a numeric\n@attribute b {u,v}\n@data\n"
+    (folder / "new.arff").write_text(header + X.to_csv(index=False, header=False, na_rep="?"))
+    treevo(f"predict tree.json new.{suffix} --out out.csv")
+    assert written()["predicted class"].tolist() == ["yes", "no", "yes"]
+    assert written()["b"].tolist() == ["u", "v", ""]
 
 
 def test_no_cell_is_lost_or_becomes_a_formula(folder):

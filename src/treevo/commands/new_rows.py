@@ -3,14 +3,14 @@
 import json
 from argparse import Namespace
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from treevo.datasets import limits
-from treevo.datasets.arff_format import is_arff, read_arff
+from treevo.datasets.arff_format import UNKNOWN, Attribute, is_arff, read_arff
 from treevo.datasets.cells import Cells
 from treevo.datasets.dates import date_column
 from treevo.datasets.decoding import decode
@@ -62,7 +62,8 @@ def read_rows(
 ) -> tuple[list[Cells], pd.DataFrame]:
     report, schema = Report(given.file), tree.schema
     tested = [schema.columns[at] for at in sorted(tested_columns(tree))]
-    columns, separator = _cells(given, tested[0].name if tested else None, report)
+    columns, declared, separator = _cells(given, tested[0].name if tested else None, report)
+    columns = list(map(_with_plain_gaps, columns))
     by_name = _by_name(columns, tree, report)
     if absent := [column.name for column in tested if column.name not in by_name]:
         raise report.error(
@@ -80,7 +81,7 @@ def read_rows(
         list(numeric.values()),
         categorical=(),
         missing=set(spellings.missing),
-        decimal=given.decimal,
+        decimal="." if declared else given.decimal,
         separator=separator,
         report=report,
     )
@@ -101,18 +102,25 @@ def read_rows(
     return columns, X
 
 
-def _cells(given: Namespace, a_name: str | None, report: Report) -> tuple[list[Cells], str | None]:
-    """The table's columns and separator. A line that holds `a_name` is surely the header."""
+def _cells(
+    given: Namespace, a_name: str | None, report: Report
+) -> tuple[list[Cells], dict[str, Attribute], str | None]:
+    """The table's columns, declared types and separator. A line that holds `a_name` is surely the header."""
     limits.check_bytes(report.path.stat().st_size, "the file has", report)
     content, skipped, separator = report.path.read_bytes(), set(given.skip), None
     if workbook := is_workbook(content):
         rows = read_workbook(content, given.sheet, report)
     elif is_arff(text := decode(content, given.encoding, report), report):
-        return read_arff(text, skipped, report)[0], None
+        return *read_arff(text, skipped, report), None
     else:
         rows, separator = read_delimited(text, given.separator, report)
     rows = [row for row in rows if row.line not in skipped]
-    return find_table(rows, given.header, a_name, workbook, report), separator
+    return find_table(rows, given.header, a_name, workbook, report), {}, separator
+
+
+def _with_plain_gaps(cells: Cells) -> Cells:
+    """The ARFF reader marks an empty cell in a way of its own."""
+    return replace(cells, values=["" if value == UNKNOWN else value for value in cells.values])
 
 
 def _by_name(columns: list[Cells], tree: Tree, report: Report) -> dict[str, Cells]:
