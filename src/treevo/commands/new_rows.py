@@ -105,7 +105,7 @@ def read_rows(
 def _cells(
     given: Namespace, a_name: str | None, report: Report
 ) -> tuple[list[Cells], dict[str, Attribute], str | None]:
-    """The table's columns, declared types and separator. A line that holds `a_name` is surely the header."""
+    """The columns, declared types and separator. A line with `a_name` is surely the header."""
     limits.check_bytes(report.path.stat().st_size, "the file has", report)
     content, skipped, separator = report.path.read_bytes(), set(given.skip), None
     if workbook := is_workbook(content):
