@@ -180,7 +180,7 @@ def test_no_cell_is_lost_or_becomes_a_formula(folder):
         ("fit loans.csv --out loans.csv", "must be a folder"),
         ("fit loans.csv", "required: --out"),
         ("predict loans.csv tree.json --out out.csv", "loans.csv.*tree first"),
-        ("predict tree.json absent.csv --out out.csv", "No such file.*absent.csv"),
+        ("predict tree.json absent.csv --out out.csv", "(?=.*absent.csv).*No such file"),
         ("predict tree.json loans.csv --out out.csv", "which the file lacks. It has 'id'"),
         ("predict tree.json loans.csv --out loans.csv", "would overwrite"),
         ("predict tree.json loans.csv --out out.xlsx", "a .csv file"),
