@@ -305,7 +305,7 @@ def test_the_rows_printed_in_leaves_add_up(make):
     ("name", "page", "heading"),
     [
         ("GPTreeClassifier", "gp.md", "Parameters"),
-        ("SemanticTreeClassifier", "library.md", "SemanticTreeClassifier"),
+        ("SemanticTreeClassifier", "semantic.md", "SemanticTreeClassifier"),
         ("ParetoTreeClassifier", "pareto.md", "Parameters"),
     ],
 )
