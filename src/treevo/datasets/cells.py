@@ -38,7 +38,6 @@ class Cells:
     def texts(self) -> list[str]:
         return list(map(as_text, self.values))
 
-    @cached_property
     def written(self) -> dict[str, int]:
         """The values that the file holds as text, and the code of each."""
         return {value: code for code, value in enumerate(self.values) if isinstance(value, str)}
@@ -48,9 +47,9 @@ class Cells:
         """By decimal mark, the number that each value spells, or NaN."""
         by_point = np.array([as_number(value, ".") for value in self.values])
         by_comma = by_point.copy()
-        for text, code in self.written.items():
-            if "." in text or "," in text:
-                by_comma[code] = as_number(text, ",")
+        for code, value in enumerate(self.values):
+            if isinstance(value, str) and ("." in value or "," in value):
+                by_comma[code] = as_number(value, ",")
         return {".": by_point, ",": by_comma}
 
     def line_of(self, text: str) -> int:

@@ -30,9 +30,13 @@ _SPREADSHEET_ERROR = re.compile(r"#[A-Z][A-Z/0]{2,}[!?]")
 class _Parsed:
     """A column's distinct values, sorted into numbers and words."""
 
-    def __init__(self, cells: Cells, missing: Collection[str]) -> None:
-        self.cells, self.missing = cells, missing
-        listed = [cells.written[text] for text in missing if text in cells.written]
+    def __init__(self, cells: Cells, missing: Collection[str], report: Report) -> None:
+        self.cells, self.written = cells, cells.written()
+        errors = sorted({*filter(_SPREADSHEET_ERROR.fullmatch, self.written)} - {*missing})
+        if errors:
+            report.note(f"in column {cells.name!r}, the error {some(errors)} was read as empty.")
+        self.missing = missing = {*missing, *errors}
+        listed = [self.written[text] for text in missing if text in self.written]
         equal = np.flatnonzero(np.isin(cells.numbers["."], empty_numbers(missing, ".")))
         listed += [
             code for code in equal.tolist() if as_text(cells.values[code]) in missing
@@ -51,7 +55,7 @@ class _Parsed:
         return [value for value in values if isinstance(value, str)]
 
     def meaning(self, text: str, mark: str) -> str:
-        return f"{self.numbers[mark][self.cells.written[text]]:g}"
+        return f"{self.numbers[mark][self.written[text]]:g}"
 
 
 def infer_columns(
@@ -71,7 +75,7 @@ def infer_columns(
         if cells.name in categorical:
             typed[cells.name] = _categories(cells, {*ALWAYS_EMPTY, *missing}, report)
             continue
-        parsed = _Parsed(cells, {*missing, *_spreadsheet_errors(cells, missing, report)})
+        parsed = _Parsed(cells, missing, report)
         if not _is_numeric(parsed, report):
             typed[cells.name] = _text_column(cells, parsed.missing, report)
         elif decimal or np.array_equal(parsed.numbers["."], parsed.numbers[","], equal_nan=True):
@@ -123,15 +127,6 @@ def note_doubtful_categories(column: pd.Series, name: str, report: Report) -> No
     )
 
 
-def _spreadsheet_errors(cells: Cells, missing: Collection[str], report: Report) -> list[str]:
-    errors = [
-        text for text in filter(_SPREADSHEET_ERROR.fullmatch, cells.written) if text not in missing
-    ]
-    if errors:
-        report.note(f"in column {cells.name!r}, the error {some(errors)} was read as empty.")
-    return errors
-
-
 def _is_numeric(parsed: _Parsed, report: Report) -> bool:
     cells, words = parsed.cells, [text for text in parsed.others if not may_be_empty(text)]
     numbers = np.where(parsed.fits["."], parsed.numbers["."], parsed.numbers[","])[parsed.is_number]
@@ -139,7 +134,7 @@ def _is_numeric(parsed: _Parsed, report: Report) -> bool:
         return len(numbers) > 0 or EMPTY.issuperset(parsed.others)
     if not len(numbers):
         return False
-    rows = np.bincount(cells.codes)[[cells.written[word] for word in words]].sum()
+    rows = np.bincount(cells.codes)[[parsed.written[word] for word in words]].sum()
     rare = rows <= max(1, _RARE * len(cells.codes))
     measured = len(numbers) > _FEW or not all(map(float.is_integer, numbers))
     if (rare or measured) and len(numbers) > len(words):
