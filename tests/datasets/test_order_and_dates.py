@@ -80,5 +80,5 @@ def test_a_column_of_dates_may_be_empty(read):
 def test_such_columns_can_be_inspected(read):
     body = "".join(f"2024-01-{day},{'SML'[day % 3]},{day % 2}\n" for day in range(10, 30))
     X, y = read("day,size,y\n" + body, dates=["day"], order={"size": [*"SML"]})
-    assert describe(X, y)["type"].tolist() == ["date", "nominal", "class"]
+    assert describe(X, y)["type"].tolist() == ["date", "ordered", "class"]
     assert concerns(X, y, folds=5) == []

@@ -9,22 +9,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from treevo.datasets import limits
-from treevo.datasets.arff_format import UNKNOWN, Attribute, is_arff, read_arff
+from treevo.datasets.arff_format import UNKNOWN
 from treevo.datasets.cells import Cells
 from treevo.datasets.dates import date_column
-from treevo.datasets.decoding import decode
-from treevo.datasets.delimited import read_delimited
 from treevo.datasets.errors import Report
 from treevo.datasets.inference import infer_columns
-from treevo.datasets.layout import find_table
+from treevo.datasets.reading import read_cells
 from treevo.datasets.spellings import EMPTY, as_number, is_number, may_be_empty
-from treevo.datasets.workbook import is_workbook, read_workbook
 from treevo.files import write_whole
 from treevo.messages import some
 from treevo.schema import Label
 from treevo.structure import tested_columns
 from treevo.tree import Tree
+
+_LAYOUT = ("header", "skip", "separator", "encoding", "sheet")
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,8 @@ def read_rows(
 ) -> tuple[list[Cells], pd.DataFrame]:
     report, schema = Report(given.file), tree.schema
     tested = [schema.columns[at] for at in sorted(tested_columns(tree))]
-    columns, declared, separator = _cells(given, tested[0].name if tested else None, report)
+    options = {name: getattr(given, name) for name in _LAYOUT}
+    columns, declared, separator = read_cells(report, tested[0].name if tested else None, **options)
     columns = list(map(_with_plain_gaps, columns))
     by_name = _by_name(columns, tree, report)
     if absent := [column.name for column in tested if column.name not in by_name]:
@@ -100,22 +99,6 @@ def read_rows(
             X[column.name] = typed[cells.name]
     report.announce()
     return columns, X
-
-
-def _cells(
-    given: Namespace, a_name: str | None, report: Report
-) -> tuple[list[Cells], dict[str, Attribute], str | None]:
-    """The columns, declared types and separator. A line with `a_name` is surely the header."""
-    limits.check_bytes(report.path.stat().st_size, "the file has", report)
-    content, skipped, separator = report.path.read_bytes(), set(given.skip), None
-    if workbook := is_workbook(content):
-        rows = read_workbook(content, given.sheet, report)
-    elif is_arff(text := decode(content, given.encoding, report), report):
-        return *read_arff(text, skipped, report), None
-    else:
-        rows, separator = read_delimited(text, given.separator, report)
-    rows = [row for row in rows if row.line not in skipped]
-    return find_table(rows, given.header, a_name, workbook, report), {}, separator
 
 
 def _with_plain_gaps(cells: Cells) -> Cells:

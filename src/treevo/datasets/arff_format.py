@@ -17,9 +17,10 @@ import pandas as pd
 
 from treevo.datasets import limits
 from treevo.datasets.cells import Cells, Row, by_column
-from treevo.datasets.errors import Report, TableError, some
+from treevo.datasets.errors import Report, TableError
 from treevo.datasets.inference import note_doubtful_categories
 from treevo.datasets.spellings import empty_numbers
+from treevo.messages import some
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _UP_TO_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*+")

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from treevo.datasets.errors import Report, some
+from treevo.datasets.errors import Report
 from treevo.datasets.spellings import Value, as_number, as_text
+from treevo.messages import some
 
 
 class Row(NamedTuple):

@@ -8,8 +8,9 @@ import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 from treevo.datasets.cells import Cells
-from treevo.datasets.errors import Report, some
+from treevo.datasets.errors import Report
 from treevo.datasets.spellings import may_be_empty
+from treevo.messages import some
 
 _THREE_PARTS = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}([ T]\d.*)?")
 

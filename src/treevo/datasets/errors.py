@@ -1,7 +1,6 @@
 """What reading and fetching raise and announce."""
 
 import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -39,9 +38,3 @@ class Report:
         # Warnings end up in published notebooks, so they name the file but not its folder.
         for message in self.notes:
             warnings.warn(f"{self.path.name}: {message}", TableWarning, stacklevel=3)
-
-
-def some(items: Sequence[object], most: int = 5) -> str:
-    """The first few items, each cut short, for a message."""
-    shown = (repr(f"{i[:40]}…" if isinstance(i, str) and len(i) > 40 else i) for i in items[:most])
-    return ", ".join(shown) + (f" and {len(items) - most:,} more" if len(items) > most else "")

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from treevo.datasets import limits
 from treevo.datasets.cells import Cells
 from treevo.datasets.dates import seem_dates
-from treevo.datasets.errors import Report, some
+from treevo.datasets.errors import Report
 from treevo.datasets.spellings import (
     ALWAYS_EMPTY,
     EMPTY,
@@ -20,6 +20,7 @@ from treevo.datasets.spellings import (
     empty_numbers,
     may_be_empty,
 )
+from treevo.messages import some
 
 _FEW = 10  # as many distinct numbers as a list of categories such as 2, 4, more might hold
 _RARE = 0.05  # the share of rows up to which words among numbers count as stray

@@ -7,9 +7,10 @@ from statistics import median_high
 
 from treevo.datasets import limits
 from treevo.datasets.cells import Cells, Row, by_column
-from treevo.datasets.errors import Report, some
+from treevo.datasets.errors import Report
 from treevo.datasets.spellings import Value, as_text, is_number, may_be_empty
 from treevo.datasets.totals import without_totals
+from treevo.messages import some
 
 _SAMPLE_ROWS = 1000
 _MARGIN_ROWS = 100  # at most, above the table and below it

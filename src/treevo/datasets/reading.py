@@ -22,11 +22,12 @@ from treevo.datasets.cells import Cells
 from treevo.datasets.dates import date_column
 from treevo.datasets.decoding import decode
 from treevo.datasets.delimited import check_delimited_size, read_delimited
-from treevo.datasets.errors import Report, some
+from treevo.datasets.errors import Report
 from treevo.datasets.inference import distinct_classes, infer_columns
 from treevo.datasets.layout import find_table
 from treevo.datasets.spellings import EMPTY
 from treevo.datasets.workbook import is_workbook, read_workbook
+from treevo.messages import some
 
 
 def read_table(
@@ -71,19 +72,16 @@ def read_table(
     _check_options(header, skip, separator, decimal, report)
     _check_columns(order, dates, report)
     target = None if target is None else str(target)
-    skipped, empty = set(skip or ()), set(_texts(missing))
-    content = _load(report)
-    declared: dict[str, Attribute] = {}
-    if is_workbook(content):
-        rows = [row for row in read_workbook(content, sheet, report) if row.line not in skipped]
-        columns = find_table(rows, header, target, True, report)
-    elif is_arff(text := _text(content, encoding, separator, report), report):
-        columns, declared = read_arff(text, skipped, report)
-    else:
-        rows, separator = read_delimited(text, separator, report)
-        rows = [row for row in rows if row.line not in skipped]
-        columns = find_table(rows, header, target, False, report)
-
+    empty = set(_texts(missing))
+    columns, declared, separator = read_cells(
+        report,
+        target,
+        header=header,
+        skip=skip,
+        separator=separator,
+        encoding=encoding,
+        sheet=sheet,
+    )
     names, lines = [cells.name for cells in columns], columns[0].lines
     if not lines:
         raise report.error("the table has no rows. If its one line is data, pass header=False.")
@@ -127,6 +125,31 @@ def read_table(
     y = _classes(y.rename(target), lines, report)
     report.announce()
     return pd.DataFrame({c.name: typed[c.name] for c in columns if c.name != target}), y
+
+
+def read_cells(
+    report: Report,
+    a_name: str | None,
+    *,
+    header: bool | None,
+    skip: Collection[int] | None,
+    separator: str | None,
+    encoding: str | None,
+    sheet: str | None,
+) -> tuple[list[Cells], dict[str, Attribute], str | None]:
+    """A file's columns as written, any declared types, and its separator.
+
+    A first line that holds `a_name` is surely the header.
+    """
+    content, skipped = _load(report), set(skip or ())
+    if workbook := is_workbook(content):
+        rows = read_workbook(content, sheet, report)
+    elif is_arff(text := _text(content, encoding, separator, report), report):
+        return *read_arff(text, skipped, report), separator
+    else:
+        rows, separator = read_delimited(text, separator, report)
+    rows = [row for row in rows if row.line not in skipped]
+    return find_table(rows, header, a_name, workbook, report), {}, separator
 
 
 def _check_options(

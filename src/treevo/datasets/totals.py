@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treevo.datasets.cells import Cells
-from treevo.datasets.errors import Report, some
+from treevo.datasets.errors import Report
+from treevo.messages import some
 
 _TERMS = 6  # fewer numbers than this add up by chance, as 1, 2 and 3 do
 _ROUNDING = 1e-3  # a total of fractions may have been taken before they were rounded

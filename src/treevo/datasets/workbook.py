@@ -13,9 +13,10 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from treevo.datasets import limits, sheet_xml
 from treevo.datasets.cells import Row, trimmed
-from treevo.datasets.errors import Report, TableError, some
+from treevo.datasets.errors import Report, TableError
 from treevo.datasets.sheet_xml import Findings, Place
 from treevo.datasets.spellings import Value
+from treevo.messages import some
 
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
