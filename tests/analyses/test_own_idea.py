@@ -144,3 +144,13 @@ def test_three_data_sets_get_possible_intervals_and_a_test_each():
     assert "p" not in line
     each = differences.on_each_set(rows, "accuracy", "a")
     assert list(each["Holm p"] < 0.01) == [True, False, False]
+
+
+def test_lexicase_by_products_is_lexicase_row_by_row_past_the_precision_of_a_float(hooks):
+    correct = np.random.default_rng(1).random((30, 120)) > 0.03
+    hook = hooks["Lexicase"](120, 0, 0.02, 0)
+    losses = hook(correct.astype(int), np.ones(120, int), np.arange(30))
+    parents = hook.select(correct, losses, 40, np.random.default_rng(0))
+    places = np.random.default_rng(0).permuted(np.tile(np.arange(120), (40, 1)), axis=1)
+    for parent, order in zip(parents, places.argsort(axis=1), strict=True):
+        assert parent == max(range(30), key=lambda tree: (list(correct[tree, order]), -tree))

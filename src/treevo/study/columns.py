@@ -30,7 +30,7 @@ def fit(figure: Figure, width: float) -> Bbox:
         _shorten_lines(figure)
     for _ in range(3):  # what the layout ignores, such as a note, may stick out
         figure.draw_without_rendering()
-        drawn = figure.get_tightbbox()
+        drawn = Bbox.union([figure.get_tightbbox(), *map(_inches, _headings(figure.axes))])
         if drawn.width <= width + 0.01:
             break
         figure.set_figwidth(max(width / 2, figure.get_figwidth() - (drawn.width - width)))
@@ -100,11 +100,8 @@ def _shorten_lines(figure: Figure) -> None:
         figure.draw_without_rendering()
         for axes in figure.axes:
             room = axes.bbox.size / figure.dpi
-            for side in ("left", "center"):
-                title = axes.get_title(side)
-                for each in (each for each in axes.get_children() if isinstance(each, Text)):
-                    if title and each.get_text() == title:
-                        each.set_text(_wrapped(each, room[0]))
+            for title in _titles(axes):
+                title.set_text(_wrapped(title, room[0]))
             axes.xaxis.label.set_text(_wrapped(axes.xaxis.label, room[0] + 0.2))
             axes.yaxis.label.set_text(_wrapped(axes.yaxis.label, 0.9 * room[1]))
             ticks = [each for each in axes.get_xticklabels() if each.get_text()]
@@ -116,12 +113,26 @@ def _shorten_lines(figure: Figure) -> None:
             each.set_text(_wrapped(each, figure.get_figheight() if each.get_rotation() else width))
 
 
+def _titles(axes: Any) -> list[Text]:
+    titles = {axes.get_title(side) for side in ("left", "center")} - {""}
+    return [
+        each for each in axes.get_children() if isinstance(each, Text) and each.get_text() in titles
+    ]
+
+
+def _headings(panels: list[Any]) -> list[Text]:
+    """Titles and labels, whose length matplotlib leaves out of a figure's extent."""
+    labels = [axis.label for axes in panels if axes.axison for axis in (axes.xaxis, axes.yaxis)]
+    headings = [*labels, *(title for axes in panels for title in _titles(axes))]
+    return [each for each in headings if each.get_visible() and each.get_text()]
+
+
 def _wrapped(words: Text, room: float) -> str:
     box, content = _inches(words), words.get_text()
     length = box.height if words.get_rotation() == 90 else box.width
     if length <= room or not content:
         return content
-    letters = max(12, int(max(map(len, content.splitlines())) * room / length))
+    letters = max(12, int(0.92 * max(map(len, content.splitlines())) * room / length))
     return textwrap.fill(content, letters, break_long_words=False)
 
 
