@@ -88,7 +88,7 @@ class Evidence:
                 f"{_described(names)}."
             )
         parts += [
-            f"The {name} reading, on fresh folds, {'holds' if outcome.holds else 'fails'}: "
+            f"On fresh folds it {'holds' if outcome.holds else 'fails'} under the {name} reading: "
             f"{outcome.measured}."
             for name, outcome in fresh.items()
         ]

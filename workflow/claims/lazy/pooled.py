@@ -46,7 +46,7 @@ def dunn(rows: pd.DataFrame, measure: str) -> dict[tuple[str, str], tuple[float,
     """For each later and earlier method: the later's lead in mean rank, and Dunn's p after Holm."""
     import scikit_posthocs  # slow to import, and only this test needs it
 
-    rows = rows.assign(score=rows[measure].round(12))
+    rows = rows[["method"]].assign(score=rows[measure].round(12))
     ranks = rows["score"].rank().groupby(rows["method"], sort=False).mean()
     p_values = pd.DataFrame(1.0, ranks.index, ranks.index)
     if rows["score"].nunique() > 1:
