@@ -46,7 +46,7 @@ def spend(
 
     X, y = data.table
     classes, tables = y.astype(str).to_numpy(), []
-    methods = _methods(source) if source else lambda *_: {"": {}}
+    methods: Any = _methods(source) if source else lambda *_: {"": {}}
     for fold, (train, test) in enumerate(data.folds(folds, study_seed)):
         seed = seed_of(study_seed, data.name, fold, repeat)
         budget = (settings["generations"] + 1) * settings["population_size"] * len(train)
@@ -82,9 +82,10 @@ def evaluations(model: Any, n_rows: int) -> np.ndarray:
     spent = model.history_["evaluations"].to_numpy(float)
     fitness, selection = (getattr(model, f"{name}_", None) for name in HOOKS)
     owner, other = (getattr(hook, "__self__", hook) for hook in (fitness, selection))
-    if not hasattr(owner, "evaluations") or (other is not None and other is not owner):
+    counted = getattr(owner, "evaluations", None)
+    if counted is None or (other is not None and other is not owner):
         return np.asarray(spent)
-    unread = (model.n_generations_ + 1) * model.population_size * n_rows - owner.evaluations
+    unread = (model.n_generations_ + 1) * model.population_size * n_rows - counted
     return np.asarray(spent - unread * np.linspace(1, 0, len(spent))[::-1])
 
 
@@ -154,7 +155,7 @@ def fits(study: Study, source: str | None = None) -> Iterator[Run]:
     source, settings = saved_source() if source is None else source, settings_of(study)
     taken = _methods(source)(SimpleNamespace(**settings), 100, 0)
     # A lazy learner, since only that keeps the study's settings for lazy evaluation.
-    shared = Learner(GP, study.gp(evaluation="lazy").parameters | {"evaluation": "full"})
+    shared = Learner(GP, {**study.gp(evaluation="lazy").parameters, "evaluation": "full"})
     entries: list[tuple[Learner, str | None, dict[str, str]]] = [(shared, source, {})]
     for name, learner in own_learners(study).items():
         if problem := learner_problem(f"learners.{name}", learner):
@@ -166,7 +167,7 @@ def fits(study: Study, source: str | None = None) -> Iterator[Run]:
     repeats = range(study.settings.ideas.repeats)
     for (learner, code, labels), data, repeat in product(entries, study.datasets, repeats):
         arguments = common | {"data": data, "learner": learner, "source": code, "repeat": repeat}
-        seconds = trees * (2e-4 if code else 1e-5) * (0.5 + data.n_rows / 1250)
+        seconds = trees * (1.5e-4 if code else 1e-5) * (0.5 + data.n_rows / 1250)
         yield Run(
             spend, arguments, labels | {"dataset": data.name, "source": _label(source)}, seconds
         )

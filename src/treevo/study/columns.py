@@ -22,6 +22,11 @@ def fit(figure: Figure, width: float) -> Bbox:
     if not any(axes.get_subplotspec() for axes in figure.axes):  # a tree on a figure of its own
         inches = figure.get_size_inches()
         figure.set_size_inches(inches * min(1, width / inches[0], TALLEST / inches[1]))
+    elif len(figure.axes) == 1 and not figure.axes[0].axison:  # a diagram can only shrink
+        scale = width / figure.get_figwidth()
+        for each in figure.axes[0].texts:
+            each.set_fontsize(float(each.get_fontsize()) * min(1, scale / HEIGHT_KEPT))
+        figure.set_size_inches(width, min(scale * figure.get_figheight(), TALLEST))
     else:
         height = _stack(figure, width, HEIGHT_KEPT * figure.get_figheight())
         height += sum(_fold(legend, width) for legend in figure.legends)
@@ -54,6 +59,10 @@ def _stack(figure: Figure, width: float, height: float) -> float:
     if across == 1 or width > WIDTHS["one column"]:
         return height
     cells = sorted({spec.num1 for axes, spec in specs.items() if axes.get_visible()})
+    for axes, spec in specs.items():  # a title above a column is for all its panels
+        above = [top for top, its in specs.items() if its.num1 == spec.num1 % across]
+        if axes.axison and above and not _titles(axes) and (titles := _titles(above[0])):
+            axes.set_title(titles[0].get_text())
     across = 1 if len(cells) * LOWEST_PANEL <= TALLEST else 2
     grid = figure.add_gridspec(math.ceil(len(cells) / across), across)
     for axes, spec in specs.items():
@@ -77,7 +86,7 @@ def _fold(legend: Any, width: float) -> float:
     if beside and len(entries) > 1:
         legend.set_loc("outside lower center")
         legend.set_bbox_to_anchor(None)
-    first = stacks[0] if stacks else None
+    first: Any = stacks[0] if stacks else None
     for count in range(len(entries) if beside else len(stacks), 0, -1):
         parts = np.array_split(np.arange(len(entries)), count)
         stacks[:] = [
@@ -99,7 +108,7 @@ def _shorten_lines(figure: Figure) -> None:
     for _ in range(2):  # wrapping changes the layout
         figure.draw_without_rendering()
         for axes in figure.axes:
-            room = axes.bbox.size / figure.dpi
+            room = np.array(axes.bbox.size) / figure.dpi
             for title in _titles(axes):
                 title.set_text(_wrapped(title, room[0]))
             axes.xaxis.label.set_text(_wrapped(axes.xaxis.label, room[0] + 0.2))

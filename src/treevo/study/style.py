@@ -100,8 +100,9 @@ def for_print() -> None:
     sizes = ["font.size", "axes.labelsize", "axes.titlesize", "legend.title_fontsize"]
     small = ["xtick.labelsize", "ytick.labelsize", "legend.fontsize"]
     finer = {"lines.linewidth": 1.0, "lines.markersize": 3.5, "grid.linewidth": 0.5}
-    rcParams.update(dict.fromkeys(sizes, 7.5) | dict.fromkeys(small, 7.0) | finer)
-    rcParams.update({"axes.linewidth": 0.6, "legend.columnspacing": 1.2, "savefig.dpi": 300})
+    changes: Any = dict.fromkeys(sizes, 7.5) | dict.fromkeys(small, 7.0) | finer
+    changes |= {"axes.linewidth": 0.6, "legend.columnspacing": 1.2, "savefig.dpi": 300}
+    rcParams.update(changes)
 
 
 def plain_log_ticks(figure: Figure) -> None:
