@@ -13,6 +13,7 @@ analyses:
 - scaling
 - comparison
 - ablation
+notebooks: []
 datasets:
 - autos
 - balance-scale
@@ -36,21 +37,6 @@ gp:
   elite_size: 1
   crossover_probability: 1.0
   mutation_probability: 0.1
-semantic:
-  sizes:
-  - 9
-  - 18
-  - 27
-  - 36
-  instances: 100
-  mutations:
-  - ifbm
-  - msbm
-  max_generations: 1000000
-  alphabet: 3
-  classes: 3
-  block_variables: null
-  accept_ties: false
 learners:
   Pareto:
     class: treevo.ParetoTreeClassifier
@@ -98,6 +84,21 @@ learners:
       n_estimators: 100
     tune: {}
     raw: false
+semantic:
+  sizes:
+  - 9
+  - 18
+  - 27
+  - 36
+  instances: 100
+  mutations:
+  - ifbm
+  - msbm
+  max_generations: 1000000
+  alphabet: 3
+  classes: 3
+  block_variables: null
+  accept_ties: false
 cost:
   dataset: car
   runs: 100
