@@ -9,8 +9,8 @@ from sklearn.datasets import load_wine
 from sklearn.tree import DecisionTreeClassifier
 
 from treevo import ParetoTreeClassifier
-from treevo.pareto import search, table, workers
-from treevo.pareto.ablation import ABLATIONS, Parts
+from treevo.pareto import learner, search, table, workers
+from treevo.pareto.ablation import ABLATIONS, Parts, fit_without
 
 WINE = load_wine(return_X_y=True, as_frame=True)
 
@@ -66,6 +66,55 @@ def test_noise_gets_one_leaf_and_a_tiny_flawless_split_is_kept():
     assert fit([[0], [1]], ["a", "b"]).predict([[0.4], [0.6]]).tolist() == ["a", "b"]
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_smooth_risk_curve_gets_few_leaves(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(10_000, 4))
+    y = rng.random(10_000) < 1 / (1 + np.exp(6 - 2.7 * X[:, 0]))
+    assert 2 <= fit(X, y, effort=1).tree_.n_leaves <= 4
+
+
+@pytest.mark.parametrize("criterion", ["error", "log_loss"])
+@pytest.mark.parametrize("seed", range(6))
+def test_an_idle_column_of_many_categories_does_not_hide_a_weak_signal(seed, criterion):
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame({"x": rng.random(2000), "idle": pd.Categorical(rng.integers(50, size=2000))})
+    y = rng.random(2000) < np.where(X["x"] > 0.5, 0.14, 0.06)
+    model = fit(X, y, class_weight="balanced", criterion=criterion, effort=0.3)
+    assert model.feature_importances_.tolist() == [1, 0]
+
+
+def test_a_grade_that_training_lacks_goes_with_its_neighbours():
+    grades = pd.CategoricalDtype([*"ABCDEFGHIJ"], ordered=True)
+    X = pd.DataFrame({"grade": pd.Series([*"ABCDEFGHI"] * 20, dtype=grades)})
+    model = fit(X, np.where(X["grade"] >= "H", "refused", "accepted"))
+    assert model.predict(pd.DataFrame({"grade": [*"GJ"]})).tolist() == ["accepted", "refused"]
+
+
+@pytest.mark.filterwarnings("ignore:The target")
+def test_with_many_classes_the_front_skips_large_sizes_but_not_the_choice(monkeypatch):
+    X = np.arange(60).repeat(20)[:, None]
+    whole = fit(X, X[:, 0])
+    monkeypatch.setattr(learner, "MOST_SHARES", 10_000)
+    thinned = fit(X, X[:, 0])
+    assert thinned.tree_ == whole.tree_
+    assert thinned.front_[:32] == whole.front_[:32]
+    assert sum(tree.n_leaves for tree in thinned.front_[32:]) < 400 < 20 * len(whole.front_)
+
+
+def test_the_search_stops_early_where_nothing_is_left_to_gain(monkeypatch):
+    calls, breed = count(), search.breed
+    monkeypatch.setattr(search, "breed", lambda *arguments: (next(calls), breed(*arguments)))
+
+    def batches(X, y):
+        before = next(calls)
+        fit(X, y, effort=0.2)
+        return next(calls) - before
+
+    X, y = chessboard(1000, 0)
+    assert 1.5 * batches(X, X[:, 0] > 2) < batches(X, y)
+
+
 def test_the_front_grows_past_its_first_limit_when_the_data_supports_it():
     X = np.arange(50).repeat(40)[:, None]
     assert fit(X, X[:, 0] % 2, effort=0.3).tree_.n_leaves > search.FIRST_LEAVES
@@ -77,6 +126,7 @@ def test_a_narrow_class_is_found():
     assert fit(x, y).score(x, y) == 1
 
 
+@pytest.mark.filterwarnings("ignore:Column .id. looks like")
 def test_categories_are_split_into_subsets_and_an_identifier_is_ignored():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(
@@ -113,11 +163,6 @@ def test_importances_are_those_of_scikit_learn_for_the_same_tree():
     assert fit(X, y).feature_importances_ == pytest.approx(expected)
 
 
-def test_probabilities_are_the_class_shares_of_a_leaf():
-    X, y = [[0]] * 40 + [[1]] * 40, [0] * 36 + [1] * 44
-    assert fit(X, y).predict_proba([[0], [1]]) == pytest.approx(np.array([[0.9, 0.1], [0, 1]]))
-
-
 @pytest.mark.parametrize("class_weight", ["balanced", {"rare": 10}])
 def test_class_weights_rescue_a_rare_class(class_weight):
     X, y = rare_class()
@@ -146,6 +191,9 @@ def test_only_the_ratios_of_weights_matter_and_a_row_without_weight_does_not():
     ("parameters", "message"),
     [
         ({"max_leaves": 0}, "max_leaves"),
+        ({"criterion": "gini"}, "criterion"),
+        ({"min_samples_leaf": 0}, "min_samples_leaf"),
+        ({"size": 5}, "size"),
         ({"max_time": -1}, "max_time"),
         ({"class_weight": {"rear": 2}}, "rear"),
         ({"class_weight": {"rare": -1}}, "from 0 up"),
@@ -200,7 +248,7 @@ def test_ctrl_c_ends_the_search_and_leaves_no_tree(monkeypatch, request, n_jobs)
     model = ParetoTreeClassifier(n_jobs=n_jobs, effort=300)
     with pytest.raises(KeyboardInterrupt):
         model.fit(*WINE)
-    assert next(calls) < 5000  # a whole fit makes over 14,000
+    assert next(calls) < 2000  # a whole fit makes over 7,000
     assert not hasattr(model, "tree_")
 
 
@@ -223,6 +271,6 @@ def test_each_part_is_described_and_switching_it_off_changes_the_search(part):
     X, y = chessboard(200, 0)
     X = pd.DataFrame(X).assign(colour=np.random.default_rng(0).choice([*"abcde"], 200))
     ablated = ParetoTreeClassifier(random_state=0, effort=0.05)
-    ablated._parts = Parts(**{part: False})
-    assert ablated.fit(X, y).front_ != fit(X, y).front_
+    fit_without(part, ablated, X, y)
+    assert ablated.front_ != fit(X, y).front_
     assert part in ABLATIONS

@@ -8,13 +8,14 @@ import pytest
 from twins import pareto as twin
 
 from treevo import ParetoTreeClassifier
-from treevo.pareto.ablation import Parts
+from treevo.pareto.ablation import Parts, fit_without
 from treevo.pareto.best_test import set_best_test
 from treevo.pareto.decode import Decoder
 from treevo.pareto.genome import Bench
-from treevo.pareto.routing import count
-from treevo.pareto.search import Limits, Search, _rules
-from treevo.pareto.size import Description
+from treevo.pareto.greedy_test import set_greedy_test
+from treevo.pareto.search import Limits, Search, rules_of
+from treevo.pareto.shrinking import FEWEST_BORROWED, LUCK
+from treevo.pareto.size import ErrorCost, LogLossCost
 from treevo.pareto.table import Sample
 from treevo.pareto.workers import Workers
 from treevo.structure import predicted_labels
@@ -33,26 +34,33 @@ def table(seed, rows=450):  # enough to fill whole words of 64 rows
     return X, rng.integers(3, size=rows), rng.choice([1.0, 3.0], rows)
 
 
-@pytest.fixture(params=range(4))
-def searched(request):
-    X, y, weights = table(request.param)
+def search(X, y, weights, kind=ErrorCost):
     training, rng = ParetoTreeClassifier()._start_fit(X, y), np.random.default_rng(0)
     sample = Sample(training, weights, rng)
     features, answers = zip(*map(sample.feature, range(3)), strict=True)
-    bits, description = sample.table(features, answers), Description(len(y), 3, 3)
-    archive = Search(bits, Parts(), Limits(9, 4, 0.005), description, rng).run(
-        Workers(1, None, False)
-    )
-    genomes = [archive.trees[size] for size in archive.ranking(description)]
+    bits, cost = sample.table(features, answers), kind(sample.weights.sum(), len(set(y)), 3)
+    genomes = Search(bits, Parts(), Limits(9, 4, 1, 0.05), cost, rng).run(Workers(1, None, False))
     assert len(genomes) > 5
-    rows = training.matrix, training.labels, weights
-    return SimpleNamespace(sample=sample, bits=bits, features=features, genomes=genomes, rows=rows)
+    weights = weights * cost.rows / weights.sum()
+    return SimpleNamespace(
+        bits=bits,
+        features=features,
+        genomes=genomes,
+        cost=cost,
+        rows=(training.matrix, training.labels, weights),
+        decoder=lambda centring: Decoder(sample, weights, features, cost, 1, centring),
+        rules=lambda least: rules_of(bits, Parts(prices=False), Limits(20, 20, least, 1), cost),
+    )
+
+
+@pytest.fixture(params=range(4), scope="module")
+def searched(request):
+    return search(*table(request.param))
 
 
 def test_bit_sets_label_and_score_every_node_as_walking_the_rows_does(searched):
-    weights = searched.rows[2]
     for genome in searched.genomes:
-        mass = twin.masses(genome, searched.features, *searched.rows) / weights.mean()
+        mass = twin.masses(genome, searched.features, *searched.rows)
         nodes = genome[: len(mass)]
         assert mass.sum(axis=1).all()
         assert nodes["errors"] == pytest.approx(mass.sum(axis=1) - mass.max(axis=1))
@@ -61,7 +69,7 @@ def test_bit_sets_label_and_score_every_node_as_walking_the_rows_does(searched):
 
 def test_the_best_test_of_a_split_is_the_best_of_all_tests(searched):
     matrix, labels, weights = searched.rows
-    rules, bench = _rules(searched.bits, Parts(prices=False), 20, 20), Bench.of(searched.bits, 20)
+    rules, bench = searched.rules(1), Bench.of(searched.bits, 20)
     tests = [test for at in range(3) for test in twin.all_tests(matrix[:, at], nominal=at > 0)]
     for genome in (genome for genome in searched.genomes if genome[0]["length"] > 1):
         bench.tree[: len(genome)], bench.reach[0] = genome, searched.bits.rows
@@ -75,33 +83,73 @@ def test_the_best_test_of_a_split_is_the_best_of_all_tests(searched):
         assert weights @ found == pytest.approx(best)
 
 
-def test_counting_by_values_agrees_with_walking_the_rows(searched):
-    weights = searched.rows[2]
-    decoder = Decoder(searched.sample, weights, searched.features, centring=False)
+@pytest.mark.parametrize("least", [1, 190])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_greedy_test_leaves_the_least_entropy_of_all_tests(seed, least):
+    X, y, _ = table(seed)
+    searched = search(X, y % 2, 1.0 + y % 2)
+    matrix, labels, weights = searched.rows
+    bench, found = Bench.of(searched.bits, 20), []
+    bench.reach[0] = searched.bits.rows
+    for empty in (False, True):
+        set_greedy_test(searched.bits, searched.rules(least), bench, 0, 99, 1, empty)
+        bins, code = searched.features[bench.tree[0].feature], int(bench.tree[0].code)
+        found.append(np.array([twin.passes(bins, code, cell) for cell in matrix[:, bins.column]]))
+    every = [test for at in range(3) for test in twin.all_tests(matrix[:, at], nominal=at > 0)]
+
+    def least_entropy(tests):
+        allowed = (test for test in tests if least <= test.sum() <= len(test) - least)
+        return min(twin.entropy_left(test, labels, weights) for test in allowed)
+
+    # With a least leaf, the best subset of categories need not follow their order.
+    cuts = twin.all_tests(matrix[:, 0], nominal=False)
+    assert least_entropy(found) <= least_entropy(every if least == 1 else cuts) + 0.02
+
+
+def test_log_loss_scores_a_leaf_as_telling_its_rows_one_by_one_does():
+    X, y, _ = table(0)
+    searched = search(X, y, np.ones(len(y)), LogLossCost)
     for genome in searched.genomes:
-        nodes = genome[: genome[0]["length"]][["feature", "code", "length", "price"]].tolist()
-        mass, *_ = count(decoder._cells, genome, decoder._cuts(genome, nodes), weights, 3)
-        assert mass == pytest.approx(twin.masses(genome, searched.features, *searched.rows))
+        counts = twin.masses(genome, searched.features, *searched.rows).round().astype(int)
+        for node, count in zip(genome, counts, strict=False):
+            told = twin.nats_to_tell(np.repeat(range(3), count), 3, searched.cost.prior)
+            assert node["impurity"] == pytest.approx(told)
+            assert searched.cost.loss(count[None] / len(y)) == pytest.approx(told)
+
+
+def test_counting_and_shrinking_agree_with_walking_the_rows(searched):
+    matrix, labels, weights = searched.rows
+    for found in searched.genomes:
+        genome, _, tally, probabilities = searched.decoder(centring=False)._settle(found)
+        mass = twin.masses(genome, searched.features, *searched.rows)
+        counts = twin.masses(genome, searched.features, matrix, labels, np.ones(len(labels)))
+        assert tally.mass == pytest.approx(mass / weights.sum())
+        assert (tally.counts == counts).all()
+        for parent in np.flatnonzero(genome["feature"] >= 0):
+            for node in (parent + 1, parent + 1 + genome[parent + 1]["length"]):
+                own = mass[node] / mass[node].sum(), counts[node].sum()
+                expected = twin.shrunk(*own, probabilities[parent], FEWEST_BORROWED, LUCK)
+                assert probabilities[node] == pytest.approx(expected)
 
 
 def test_a_decoded_tree_errs_as_it_says_and_no_more_than_its_genome(searched):
     matrix, labels, weights = searched.rows
-    decoder = Decoder(searched.sample, weights, searched.features, centring=True)
+    decoder = searched.decoder(centring=True)
     for genome in searched.genomes:
-        tree, error, *_ = decoder.decode(genome)
+        tree, _, error, *_ = decoder.decode(genome)
         assert error == pytest.approx(
             np.average(predicted_labels(tree, matrix) != labels, weights=weights)
         )
         nodes = genome[: genome[0]["length"]]
-        assert error <= nodes["errors"][nodes["feature"] < 0].sum() / len(labels) + 1e-9
+        assert error <= nodes["errors"][nodes["feature"] < 0].sum() / weights.sum() + 1e-9
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_front_has_the_fewest_errors_that_any_tree_of_its_size_can(seed):
     X, y, _ = table(seed, rows=50)
-    model = ParetoTreeClassifier(4, random_state=seed, effort=0.1)
-    model._parts = Parts(prices=False)
-    matrix = model.fit(X, y)._encode(X)
+    model = ParetoTreeClassifier(4, random_state=seed, effort=0.5)
+    fit_without("prices", model, X, y)
+    matrix = model.tree_.schema.encode(X)
     tests = [
         test
         for values, column in zip(matrix.T, model.tree_.schema.columns, strict=True)

@@ -4,6 +4,7 @@ from functools import cache
 from itertools import combinations
 
 import numpy as np
+from scipy.stats import entropy
 
 
 def passes(bins, code, value):
@@ -48,6 +49,31 @@ def all_tests(values, nominal):
     else:
         known = [values <= cut for cut in seen]
     return [rows | (empty & admitted) for rows in known for admitted in (False, True)]
+
+
+def entropy_left(test, labels, weights):
+    """The weighted entropy of both sides of a test, in nats."""
+    sides = (np.bincount(labels[side], weights[side]) for side in (test, ~test) if side.any())
+    return sum(mass.sum() * entropy(mass) for mass in sides)
+
+
+def nats_to_tell(labels, classes, prior):
+    """Each row's class is told with the shares of the rows before it."""
+    seen, nats = np.full(classes, prior), 0.0
+    for label in labels:
+        nats -= np.log(seen[label] / seen.sum())
+        seen[label] += 1
+    return nats
+
+
+def shrunk(shares, rows, parent, fewest, luck):
+    """A node's probabilities, given its parent's."""
+    borrowed = max(fewest, luck / max(entropy(shares, parent), 1e-9))
+    top = max(range(len(shares)), key=lambda label: (round(shares[label], 9), parent[label]))
+    for lead, pull in zip(shares[top] - shares, parent - parent[top], strict=True):
+        if lead > 1e-9 and pull > 0:
+            borrowed = min(borrowed, 0.8 * rows * lead / pull)
+    return (rows * shares + borrowed * parent) / (rows + borrowed)
 
 
 def fewest_errors(tests, labels, leaves):

@@ -8,8 +8,10 @@ class Parts(NamedTuple):
 
     evolution: bool = True
     regrowth: bool = True
+    rebuilding: bool = True
     exactness: bool = True
     islands: bool = True
+    restarts: bool = True
     impurity: bool = True
     subsets: bool = True
     prices: bool = True
@@ -18,9 +20,11 @@ class Parts(NamedTuple):
 
 ABLATIONS = {
     "evolution": "Keep the greedy trees that the search starts from.",
-    "regrowth": "Never regrow a subtree beneath a random test.",
+    "regrowth": "Never regrow a small subtree beneath a random test.",
+    "rebuilding": "Never rebuild a whole subtree greedily.",
     "exactness": "Give a new split a random test, and not the best one.",
     "islands": "Share the best trees from the start.",
+    "restarts": "Never start small trees afresh.",
     "impurity": "Compare large trees by their errors alone, as small ones are.",
     "subsets": "Test one category at a time.",
     "prices": "Charge a test nothing for the alternatives it was picked from.",

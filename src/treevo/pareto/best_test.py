@@ -1,4 +1,4 @@
-"""The best test for one split, given the subtrees beneath it.
+"""The test that makes the fewest errors at one split, given the subtrees beneath it.
 
 Only rows that just one of the two subtrees gets right matter, and each votes for that side. The
 votes add up, so one pass finds the best cut, side for empty cells, or subset of categories.
@@ -7,8 +7,20 @@ votes add up, so one pass finds the best cut, side for empty cells, or subset of
 import numpy as np
 
 from treevo.compiled import borrowing_kernel, popcount
-from treevo.pareto.genome import LEAF, Bench, Rules, apply_test, price_of, right_child
+from treevo.pareto.genome import (
+    LEAF,
+    Bench,
+    Rules,
+    apply_test,
+    index,
+    inner_kernel,
+    price_of,
+    right_child,
+    window_around,
+)
 from treevo.pareto.table import Table
+
+TIE = 1e-4  # fewer votes than this are rounding
 
 
 @borrowing_kernel
@@ -34,13 +46,8 @@ def set_best_test(table: Table, rules: Rules, bench: Bench, node: int, balanced:
     against = for_left / for_right if balanced else 1.0
     total = for_left - against * for_right
 
-    start = int(tree[node].feature)
-    first, end = start, start + 1
-    features = len(table.nominal)
-    while end < features and table.first_slot[end + 1] - table.first_slot[first] <= rules.window:
-        end += 1
-    while first and table.first_slot[end] - table.first_slot[first - 1] <= rules.window:
-        first -= 1
+    start = index(tree[node].feature)
+    first, end = window_around(table, start, rules.window)
     votes = gain[table.first_slot[first] : table.first_slot[end]]
     for slot in range(len(votes)):
         votes[slot] = 0
@@ -61,12 +68,12 @@ def set_best_test(table: Table, rules: Rules, bench: Bench, node: int, balanced:
             won, code = _best_subset(votes, total, rules.subsets)
         else:
             won, code = _best_cut(votes, total, table.gaps[feature])
-        won -= rules.rows_per_nat * price_of(table, feature, code)
+        won -= rules.rate * price_of(table, feature, code)
         if won > best:
             best, tree[node].feature, tree[node].code = won, feature, code
 
 
-@borrowing_kernel
+@inner_kernel
 def _mark_correct(table: Table, bench: Bench, top: int) -> None:
     tree, correct, passing = bench.tree, bench.correct, bench.passing
     for node in range(top + tree[top].length - 1, top, -1):
@@ -76,13 +83,13 @@ def _mark_correct(table: Table, bench: Bench, top: int) -> None:
                 # `rows if right else 0` would pass through a float in Numba, and lose bits.
                 correct[node, word] = table.rows[word] * np.uint64(table.label[word] == label)
         else:
-            apply_test(table, int(tree[node].feature), int(tree[node].code), passing)
+            apply_test(table, index(tree[node].feature), tree[node].code, passing)
             left, right = correct[node + 1], correct[right_child(tree, node)]
             for word in range(len(passing)):
                 correct[node, word] = left[word] & passing[word] | right[word] & ~passing[word]
 
 
-@borrowing_kernel
+@inner_kernel
 def _best_cut(votes: np.ndarray, total: float, gaps: bool | np.bool_) -> tuple[float, int]:
     """The most votes that a test can send left, and its code. `votes` are those below each cut."""
     high = low = votes[0]
@@ -95,11 +102,11 @@ def _best_cut(votes: np.ndarray, total: float, gaps: bool | np.bool_) -> tuple[f
     empty = total - votes[-1] if gaps else 0.0
     straight, flipped = high + max(empty, 0.0), total - low - min(empty, 0.0)
     if straight >= flipped:
-        return straight, 2 * highest + int(empty > 1e-3)
-    return flipped, ~(2 * lowest + int(empty < -1e-3))
+        return straight, 2 * highest + int(empty > TIE)
+    return flipped, ~(2 * lowest + int(empty < -TIE))
 
 
-@borrowing_kernel
+@inner_kernel
 def _best_subset(votes: np.ndarray, total: float, subsets: bool) -> tuple[float, int]:
     """As `_best_cut`, for the votes of each group. Undecided groups join the side with more."""
     if not subsets:
@@ -107,8 +114,8 @@ def _best_subset(votes: np.ndarray, total: float, subsets: bool) -> tuple[float,
         return won, 1 << code // 2 if code >= 0 else ~(1 << ~code // 2)
     won, left, right = 0.0, 0, 0
     for group in range(len(votes)):
-        if votes[group] > 1e-3:
+        if votes[group] > TIE:
             won, left = won + votes[group], left | 1 << group
-        elif votes[group] < -1e-3:
+        elif votes[group] < -TIE:
             right |= 1 << group
     return won, left if popcount(np.uint64(left)) <= popcount(np.uint64(right)) else ~right

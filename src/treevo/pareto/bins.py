@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from treevo.schema import Matrix
 
 MAX_BINS = 62  # a set of bins fits one signed word
+FEWEST_BINS = 16
 RARE = 3  # where categories outnumber the bins, those with fewer rows share one
 
 
@@ -25,9 +26,11 @@ class Cuts:
         known = ~np.isnan(values)
         distinct, position = np.unique(values[known], return_inverse=True)
         cuts = distinct[:-1]
-        if len(distinct) > MAX_BINS:
+        # Few rows cannot tell close cuts apart, and each cut is one more chance to fit noise.
+        bins = min(MAX_BINS, max(FEWEST_BINS, round(1.4 * len(values) ** 0.5)))
+        if len(distinct) > bins:
             running = np.cumsum(np.bincount(position, attention[known]))
-            quantiles = np.arange(1, MAX_BINS) * (running[-1] / MAX_BINS)
+            quantiles = np.arange(1, bins) * (running[-1] / bins)
             cuts = cuts[np.unique(np.searchsorted(running, quantiles).clip(max=len(cuts) - 1))]
         gaps = bool(known.any() and not known.all())
         return cls(column, np.append(cuts, np.inf) if gaps else cuts, gaps)

@@ -1,21 +1,24 @@
 """ParetoTreeClassifier: the best tree of each size, and the one whose size the data supports."""
 
+from copy import deepcopy
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from joblib import effective_n_jobs
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted
 
 from treevo.estimator import Training, TreeClassifier
 from treevo.pareto.ablation import Parts
+from treevo.pareto.front import Point, best_within, cheapest
 from treevo.pareto.learner import learn
-from treevo.pareto.search import Limits
+from treevo.pareto.search import FIRST_LEAVES, Limits
+from treevo.pareto.validation import FOLDS, held_out_losses, smallest_within_one_error
 from treevo.pareto.workers import Workers
 from treevo.schema import Matrix
-from treevo.structure import route
-from treevo.tree import Leaf
+from treevo.structure import predicted_probabilities
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,6 +36,13 @@ class ParetoTreeClassifier(TreeClassifier):
         Seconds for the whole fit, compiling aside. The fit then ends with the best trees so far.
     random_state : int, RandomState or None
         The same seed gives the same trees, unless `max_time` cuts the fit short.
+    criterion : "error" or "log_loss"
+        Whether to search for the fewest wrong classes, or for the best probabilities.
+    min_samples_leaf : int
+        The fewest training rows in a leaf, whatever they weigh.
+    size : "auto" or "cv"
+        "auto" takes the tree that describes the training rows most briefly. "cv" takes the
+        smallest within one standard error of the best on held-out rows, in six times the time.
     max_depth : int or None
         The most tests between the root and a leaf.
     class_weight : dict, "balanced" or None
@@ -50,6 +60,9 @@ class ParetoTreeClassifier(TreeClassifier):
         The best tree found for each size, smallest first, if it beats every smaller one.
     front_errors_ : array
         The weighted share of training rows that each tree of `front_` gets wrong.
+    front_scores_ : DataFrame
+        By leaves, each tree's `training_loss` under the criterion. With `size="cv"` also its
+        size's `cv_loss` and `cv_standard_error`.
     tree_ : Tree
         The tree of `front_` that `predict` uses.
     feature_importances_ : array
@@ -60,6 +73,9 @@ class ParetoTreeClassifier(TreeClassifier):
         "max_leaves": [Interval(Integral, 1, None, closed="left"), None],
         "max_time": [Interval(Real, 0, np.inf, closed="right"), None],
         "random_state": ["random_state"],
+        "criterion": [StrOptions({"error", "log_loss"})],
+        "min_samples_leaf": [Interval(Integral, 1, None, closed="left")],
+        "size": [StrOptions({"auto", "cv"})],
         "max_depth": [Interval(Integral, 1, None, closed="left"), None],
         "class_weight": [dict, StrOptions({"balanced"}), None],
         "effort": [Interval(Real, 0, 1e4, closed="right")],
@@ -78,6 +94,9 @@ class ParetoTreeClassifier(TreeClassifier):
         max_time: float | None = None,
         random_state: Any = None,
         *,
+        criterion: str = "error",
+        min_samples_leaf: int = 1,
+        size: str = "auto",
         max_depth: int | None = None,
         class_weight: dict[Any, float] | str | None = None,
         effort: float = 1.0,
@@ -87,6 +106,9 @@ class ParetoTreeClassifier(TreeClassifier):
         self.max_leaves = max_leaves
         self.max_time = max_time
         self.random_state = random_state
+        self.criterion = criterion
+        self.min_samples_leaf = min_samples_leaf
+        self.size = size
         self.max_depth = max_depth
         self.class_weight = class_weight
         self.effort = effort
@@ -99,32 +121,78 @@ class ParetoTreeClassifier(TreeClassifier):
         with Workers(effective_n_jobs(self.n_jobs), self.max_time, bool(self.verbose)) as workers:
             training = self._start_fit(X, y)
             weights = self._weights(training, sample_weight)
-            limits = Limits(self.max_leaves, self.max_depth, self.effort)
-            front, chosen = learn(
-                training, weights, self._parts, limits, self._generator(), workers
-            )
-        self.feature_importances_ = chosen.importances
+            least = min(int(self.min_samples_leaf), len(weights))
+            limits = Limits(self.max_leaves, self.max_depth, least, self.effort)
+            log_loss, rng = self.criterion == "log_loss", self._generator()
+
+            def front_for(weights: Matrix) -> list[Point]:
+                return learn(training, weights, self._parts, limits, log_loss, rng, workers)
+
+            with workers.portion(1 / (1 + FOLDS) if self.size == "cv" else 1):
+                front = front_for(weights)
+            sizes = [point.leaves for point in front]
+            scores = {"training_loss": np.array([point.loss for point in front])}
+            if self.size == "cv":
+                curve = held_out_losses(sizes, front_for, training, weights, log_loss, rng, workers)
+                scores["cv_loss"], scores["cv_standard_error"] = curve
+                chosen = smallest_within_one_error(*curve)
+            else:
+                chosen = cheapest(front, len(np.unique(training.labels[weights > 0])))
         self.front_ = [point.tree for point in front]
         self.front_errors_ = np.array([point.error for point in front])
-        self.tree_ = chosen.tree
+        self.front_scores_ = pd.DataFrame(scores, pd.Index(sizes, name="leaves"))
+        self._front_importances = [point.importances for point in front]
+        self._use(chosen)
         return self
 
     def predict_proba(self, X: Any) -> Matrix:
-        """For each row, each class's weighted share of the training rows in its leaf."""
+        """For each row, each class's weighted share of its leaf, shrunk towards the parent's."""
         matrix = self._encode(X)
-        shares = np.empty((len(matrix), len(self.classes_)))
-        for node, rows in route(self.tree_, matrix):
-            if isinstance(node, Leaf):
-                shares[rows] = node.shares
-        return shares
+        return predicted_probabilities(self.tree_, matrix)
+
+    def select(self, n_leaves: int) -> Self:
+        """A fitted copy that uses the front's best tree of at most so many leaves."""
+        check_is_fitted(self)
+        sizes = [tree.n_leaves for tree in self.front_]
+        searched = max(self.max_leaves or FIRST_LEAVES, sizes[-1])
+        if not isinstance(n_leaves, Integral) or not 1 <= int(n_leaves) <= searched:
+            raise ValueError(
+                f"n_leaves must be a whole number from 1 to {searched}, not {n_leaves!r}. "
+                "For a larger tree, fit again with max_leaves."
+            )
+        copy = deepcopy(self)
+        copy._use(best_within(sizes, n_leaves))
+        return copy
 
     def plot_front(self, ax: "Axes | None" = None) -> "Axes":
-        """Plot training error against leaves, and mark the chosen tree."""
+        """Plot the loss against leaves, held-out too with `size="cv"`, and ring the chosen tree."""
         from treevo.export.front import plot_front
 
         check_is_fitted(self)
-        leaves = [tree.n_leaves for tree in self.front_]
-        return plot_front(leaves, self.front_errors_.tolist(), self.tree_.n_leaves, ax)
+        scores = self.front_scores_
+        held_out = (scores.cv_loss, scores.cv_standard_error) if "cv_loss" in scores else None
+        return plot_front(
+            scores.index.tolist(),
+            scores.training_loss.tolist(),
+            self.tree_.n_leaves,
+            ax,
+            held_out=held_out,
+            log_loss=self.criterion == "log_loss",
+        )
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "front_" in state and "front_scores_" not in state:  # pickled before it had them
+            sizes = pd.Index([tree.n_leaves for tree in self.front_], name="leaves")
+            self.front_scores_ = pd.DataFrame({"training_loss": self.front_errors_}, sizes)
+            unknown = np.full(self.n_features_in_, np.nan)
+            self._front_importances = [
+                self.feature_importances_ if tree is self.tree_ else unknown for tree in self.front_
+            ]
+
+    def _use(self, position: int) -> None:
+        self.feature_importances_ = self._front_importances[position]
+        self.tree_ = self.front_[position]
 
     def _weights(self, training: Training, sample_weight: Any) -> Matrix:
         weights = _check_sample_weight(

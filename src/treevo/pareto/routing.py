@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from treevo.compiled import borrowing_kernel, kernel
-from treevo.pareto.genome import LEAF, Genome, index, right_child
+from treevo.compiled import borrowing_kernel
+from treevo.pareto.genome import LEAF, Genome, drop_thin_splits, inner_kernel, right_child
 from treevo.pareto.table import Indices
 from treevo.schema import Matrix
 
@@ -23,7 +23,20 @@ class Cells(NamedTuple):
     group_of: Indices
 
 
-@borrowing_kernel
+class Tally(NamedTuple):
+    """What came to each node of a genome."""
+
+    mass: Matrix  # [node, class]: the weight
+    counts: Indices  # [node, class]: the rows
+    groups: NDArray[np.int64]  # [node]: the groups of its parent's feature, as bits
+
+    @classmethod
+    def empty(cls, nodes: int, classes: int) -> "Tally":
+        shape = nodes, classes
+        return cls(np.zeros(shape), np.zeros(shape, np.intp), np.zeros(nodes, np.int64))
+
+
+@inner_kernel
 def _step(cells: Cells, tree: Genome, cuts: Matrix, node: int, row: int) -> tuple[int, int]:
     """The child that a row goes to, and the group of its cell."""
     feature, code = tree[node].feature, tree[node].code
@@ -39,112 +52,85 @@ def _step(cells: Cells, tree: Genome, cuts: Matrix, node: int, row: int) -> tupl
     return node + 1 + int(passes == (code < 0)) * tree[node + 1].length, group
 
 
-@borrowing_kernel
-def _is_right(cells: Cells, tree: Genome, cuts: Matrix, node: int, row: int) -> int:
+@inner_kernel
+def _leaf_of(cells: Cells, tree: Genome, cuts: Matrix, node: int, row: int) -> int:
     while tree[node].feature != LEAF:
         node, _ = _step(cells, tree, cuts, node, row)
-    return int(tree[node].label == cells.labels[row])
+    return node
 
 
-@kernel
+@borrowing_kernel
 def count(
-    cells: Cells, tree: Genome, cuts: Matrix, weights: Matrix, classes: int
-) -> tuple[Matrix, Indices, NDArray[np.int64]]:
-    """Each node's weight of each class, its rows, and the groups that came to it, as bits."""
-    mass, rows = np.zeros((len(cuts), classes)), np.zeros(len(cuts), np.intp)
-    groups = np.zeros(len(cuts), np.int64)
-    _count_leaves(cells, tree, cuts, weights, mass, rows, groups)
+    cells: Cells, tree: Genome, cuts: Matrix, rows: Indices, weights: Matrix, tally: Tally
+) -> None:
+    """Add these rows to an empty tally, and set each node's `rows`."""
+    mass, counts, groups = tally
+    for at in range(len(rows)):
+        node, row = 0, rows[at]
+        while tree[node].feature != LEAF:
+            node, group = _step(cells, tree, cuts, node, row)
+            groups[node] |= 1 << group
+        mass[node, cells.labels[row]] += weights[at]
+        counts[node, cells.labels[row]] += 1
     for node in range(len(cuts) - 1, -1, -1):
-        if tree[node].feature != LEAF:
-            left, right = node + 1, right_child(tree, node)
-            rows[node] = rows[left] + rows[right]
-            for label in range(classes):
+        tree[node].rows = 0
+        for label in range(mass.shape[1]):
+            if tree[node].feature != LEAF:
+                left, right = node + 1, right_child(tree, node)
                 mass[node, label] = mass[left, label] + mass[right, label]
-    return mass, rows, groups
+                counts[node, label] = counts[left, label] + counts[right, label]
+            tree[node].rows += counts[node, label]
 
 
 @borrowing_kernel
-def _count_leaves(
+def thin_out(tree: Genome, spare: Genome, min_rows: int) -> None:
+    drop_thin_splits(tree, spare, 0, min_rows)
+
+
+@borrowing_kernel
+def centre(
     cells: Cells,
     tree: Genome,
     cuts: Matrix,
-    weights: Matrix,
-    mass: Matrix,
+    highs: Matrix,
     rows: Indices,
-    groups: NDArray[np.int64],
-) -> None:
-    for row in range(len(weights)):
-        if weights[row]:
-            node = index(0)
-            while tree[node].feature != LEAF:
-                node, group = _step(cells, tree, cuts, node, row)
-                groups[node] |= 1 << group
-            mass[node, cells.labels[row]] += weights[row]
-            rows[node] += 1
-
-
-@kernel
-def best_gaps(cells: Cells, tree: Genome, cuts: Matrix, rows: Indices, weights: Matrix) -> Matrix:
-    """Move each cut, from the root down, to the low end of its best gap. Return the high ends."""
-    highs, node_of = cuts.copy(), np.zeros(len(rows), np.intp)
-    values, votes = np.zeros(len(rows)), np.zeros(len(rows))
-    for node in range(len(cuts)):
-        if tree[node].feature == LEAF:
-            continue
-        if cells.first_category[tree[node].feature] < 0:
-            voters = _vote(cells, tree, cuts, node, node_of, rows, weights, values, votes)
-            order = np.argsort(values[:voters])
-            cuts[node], highs[node] = _best_gap(values, votes, order, cuts[node])
-        _descend(cells, tree, cuts, node, node_of, rows)
-    return highs
-
-
-@borrowing_kernel
-def _descend(
-    cells: Cells, tree: Genome, cuts: Matrix, node: int, node_of: Indices, rows: Indices
-) -> None:
-    for at in range(len(rows)):
-        if node_of[at] == node:
-            node_of[at], _ = _step(cells, tree, cuts, node, rows[at])
-
-
-@borrowing_kernel
-def _vote(
-    cells: Cells,
-    tree: Genome,
-    cuts: Matrix,
-    node: int,
+    weights: Matrix,
+    order: NDArray[np.int32],
     node_of: Indices,
-    rows: Indices,
-    weights: Matrix,
-    values: Matrix,
-    votes: Matrix,
-) -> int:
-    """List the rows that just one side of a split gets right. Votes for the low side are > 0."""
-    low, high = node + 1, right_child(tree, node)
-    if tree[node].code < 0:
-        low, high = high, low
-    column, voters = cells.by_column[cells.column[tree[node].feature]], 0
-    for at in range(len(rows)):
-        if node_of[at] == node and not np.isnan(column[rows[at]]):
-            row = rows[at]
-            vote = _is_right(cells, tree, cuts, low, row) - _is_right(cells, tree, cuts, high, row)
-            values[voters], votes[voters] = column[row], vote * weights[at]
-            voters += abs(vote)
-    return voters
+    loss: Matrix,
+    hold: bool,
+) -> None:
+    """Move each cut, from the root down, to the low end of its best gap, and `highs` to the other.
 
-
-@borrowing_kernel
-def _best_gap(values: Matrix, votes: Matrix, order: Indices, cut: float) -> tuple[float, float]:
-    """The neighbouring voters with the most votes below them; of equals, the last before `cut`.
-
-    A cut with all voters on one side of it serves the empty cells, and stays where it is.
+    A row votes for the side whose leaf has the lower `loss[leaf, class]`, and a gap lies between
+    voters; of equals, the last before the cut wins. `hold` keeps every row on its side.
+    `order[feature]` sorts `rows`, and `node_of` starts as zeros.
     """
-    gap, best, won, inside = (cut, cut), -np.inf, 0.0, False
-    for at in range(len(order) - 1):
-        low, high = values[order[at]], values[order[at + 1]]
-        won += votes[order[at]]
-        inside |= low <= cut < high
-        if low < high and (won > best + 1e-9 or (won > best - 1e-9 and low <= cut)):
-            gap, best = (low, high), won
-    return gap if inside else (cut, cut)
+    for node in range(len(cuts)):
+        feature, cut = tree[node].feature, cuts[node]
+        if feature == LEAF:
+            continue
+        below, above = node + 1, right_child(tree, node)
+        if tree[node].code < 0:
+            below, above = above, below
+        column = cells.by_column[cells.column[feature]]
+        gap, best, won, low, inside = (cut, cut), -np.inf, 0.0, np.nan, False
+        for rank in range(len(rows) if cells.first_category[feature] < 0 else 0):
+            at = order[feature, rank]
+            if node_of[at] != node or np.isnan(column[rows[at]]):
+                continue
+            row, vote = rows[at], 0.0
+            if not hold:
+                vote = loss[_leaf_of(cells, tree, cuts, above, row), cells.labels[row]]
+                vote -= loss[_leaf_of(cells, tree, cuts, below, row), cells.labels[row]]
+            if vote or hold:
+                high = column[row]
+                inside |= low <= cut < high
+                if low < high and (won > best + 1e-9 or (won > best - 1e-9 and low <= cut)):
+                    gap, best = (low, high), won
+                won, low = won + vote * weights[at], high
+        # A cut with all voters on one side of it serves the empty cells, and stays where it is.
+        cuts[node], highs[node] = gap if inside else (cut, cut)
+        for at in range(len(rows)):
+            if node_of[at] == node:
+                node_of[at], _ = _step(cells, tree, cuts, node, rows[at])

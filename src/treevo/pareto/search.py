@@ -1,5 +1,6 @@
-"""The schedule of the search: islands that evolve apart, and then pool their best trees."""
+"""The schedule of the search: islands that evolve apart, and pool their trees as they stall."""
 
+from collections.abc import Iterator
 from math import ceil
 from typing import NamedTuple
 
@@ -7,26 +8,32 @@ import numpy as np
 
 from treevo.pareto.ablation import Parts
 from treevo.pareto.archive import Archive, breed
-from treevo.pareto.genome import Bench, Rules
-from treevo.pareto.size import Description
+from treevo.pareto.genome import Bench, Genome, Rules
+from treevo.pareto.size import Cost
 from treevo.pareto.table import Indices, Table
+from treevo.pareto.variation import INSERT, REBUILD, REGROW, REMOVE
 from treevo.pareto.workers import Workers
+from treevo.schema import Matrix
 
-ROUNDS, ROUNDS_APART = 12, 4  # after those, groups of islands double in size every other round
-OFFSPRING = 150_000  # in one fit, on a small table
-SEEDS = 4  # greedy attempts at each size
+OFFSPRING = 3_000  # in one round, on a small table
+MOST_ROUNDS = 12  # in one stage
+PATIENCE, STALL = 2, 1.0  # a stage ends once so many rounds have gained less than so many nats
+SEEDS = 2  # greedy attempts at each size
+NEAR = 8  # sizes up to this are always near the choice
+SMALL = 6  # leaves: up to here the search aims at the fewest errors that any tree can make
+FAR = 0.08  # the share of parents that are drawn from all sizes
+RESTARTS = 10  # each with a third of a round's offspring
 FIRST_LEAVES = 32
 HEADROOM = 8  # leaves past the limit, since the best trees are often prunings of larger ones
 MAX_LEAVES = 512
 DEFAULT_LEAVES = 128
-# Gini's share of the loss, by leaves. Small trees reach the optimum by drifting among ties, which
-# impurity would break. Large ones cannot reach it, and are better guided by the smoother measure.
-IMPURITY = np.interp(np.arange(21), [6, 20], [0, 0.8])
+WINDOW = 2048  # slots
 
 
 class Limits(NamedTuple):
     leaves: int | None
     depth: int | None
+    min_rows: int  # of a leaf
     effort: float
 
 
@@ -34,76 +41,132 @@ class Search:
     """Each island has its own archive and random stream, so threads cannot change the result."""
 
     def __init__(
-        self,
-        table: Table,
-        parts: Parts,
-        limits: Limits,
-        description: Description,
-        rng: np.random.Generator,
+        self, table: Table, parts: Parts, limits: Limits, cost: Cost, rng: np.random.Generator
     ) -> None:
         max_leaves, max_depth = int(limits.leaves or 0), int(limits.depth or 0)
         # More effort makes more steps and not longer ones, which would take more memory.
         self._steps = ceil(limits.effort)
         self._effort = limits.effort / self._steps
-        wanted = min(max_leaves or max(DEFAULT_LEAVES, 2 * description.classes), MAX_LEAVES)
+        wanted = min(max_leaves or max(DEFAULT_LEAVES, 2 * cost.classes), MAX_LEAVES)
         possible = min(int(np.bitwise_count(table.rows).sum()), 2 ** min(max_depth or 30, 30))
         self._wanted, self._most = int(wanted), int(min(wanted + HEADROOM, possible))
         first = self._most if max_leaves else min(FIRST_LEAVES, self._most)
-        self._rules = _rules(table, parts, first, min(max_depth or MAX_LEAVES, MAX_LEAVES))
-        self._table, self._parts, self._description = table, parts, description
+        self._rules = rules_of(table, parts, limits._replace(leaves=first), cost)
+        self._table, self._parts, self._cost = table, parts, cost
+        self._capped, self._near, self._stakes = bool(max_leaves), first, 1.0
         # Small trees converge early, so they gain more from many starts than from long ones.
-        self._islands = 8 if first < 20 else 4
-        self._archives = [Archive.of(table, self._most) for _ in range(self._islands)]
+        islands = 8 if first < 20 else 4
+        self._archives = [Archive.of(table, self._most) for _ in range(islands)]
         self._benches = [Bench.of(table, self._most) for _ in self._archives]
-        self._streams = rng.spawn(self._islands)
+        self._streams = rng.spawn(islands)
         self._rng = rng
 
     def load_kernels(self) -> None:
         self._breed(0, np.zeros(0, np.intp))
 
-    def run(self, workers: Workers) -> Archive:
-        """The best trees found by the end of the schedule, or of the workers' time."""
+    def run(self, workers: Workers) -> list[Genome]:
+        """The best genome of each size, cheapest first, once the search stalls or time is up."""
         self._seed(1, workers)
-        for step in workers.progress(range(ROUNDS * self._steps)):
-            round_ = step // self._steps
-            if workers.stopped():
-                break
-            self._make_room(workers)
-            if not self._parts.islands:
-                self._pool(self._islands)
-            elif round_ >= ROUNDS_APART:
-                self._pool(2 << (round_ - ROUNDS_APART) // 2)
-            # Small trees are parents more often: they are cheap, and large ones grow from them.
-            spread = self._rng.random((self._islands, self._brood())) ** 0.7
-            self._evolve(((self._rules.max_leaves + 1) ** spread + 0.5).astype(np.intp), workers)
-        self._pool(self._islands)
-        self._archives[0].loss[self._wanted + 1 :] = np.inf
-        return self._archives[0]
+        self._follow_choice(workers)
+        for _ in range(RESTARTS * self._parts.restarts * self._parts.evolution):
+            self._start_afresh(workers)
+        islands, steps = len(self._archives), MOST_ROUNDS * self._steps
+        stages = [1, islands // 2, islands] if self._parts.islands else [islands] * 3
+        with workers.progress(len(stages) * steps) as bar:
+            for group in stages if self._parts.evolution else ():
+                left = steps
+                for _ in self._stage(group, workers):
+                    bar.update()
+                    left -= 1
+                bar.update(left)
+        self._pool(islands)
+        costs = self._costs()[0, : self._wanted + 1]
+        sizes = np.argsort(costs, kind="stable")[: np.isfinite(costs).sum()]
+        return [self._archives[0].trees[size] for size in sizes]
 
-    def _brood(self) -> int:
-        """An island's offspring in one step: fewer where each costs more."""
+    def _stage(self, group: int, workers: Workers) -> Iterator[None]:
+        """Take steps, with the islands pooled in groups, while the sizes near the choice gain."""
+        self._pool(group)
+        history = [self._costs()]
+        for _ in range(MOST_ROUNDS):
+            for _ in range(self._steps):
+                if workers.stopped():
+                    return
+                self._evolve(self._parents(), workers)
+                self._pool(group)
+                self._follow_choice(workers)
+                yield
+            history.append(self._costs())
+            if len(history) > PATIENCE and self._gain(history[-1 - PATIENCE], history[-1]) < STALL:
+                return
+
+    def _costs(self) -> Matrix:
+        """[island, leaves], infinite where there is no tree."""
+        loss = np.array([archive.loss for archive in self._archives])
+        price = np.array([archive.price for archive in self._archives])
+        costs = self._cost.total(np.arange(loss.shape[1]), price, loss)
+        return np.where(np.isfinite(loss), costs, np.inf)
+
+    def _gain(self, before: Matrix, now: Matrix) -> float:
+        """The mean fall in cost of the trees near the choice."""
+        near = np.isfinite(now)
+        near[:, : self._near // 3] = near[:, self._near + 1 :] = False
+        return float((before[near] - now[near]).mean()) if near.any() else 0.0
+
+    def _follow_choice(self, workers: Workers) -> None:
+        """Price tests as at the size that would be chosen now, and search around that size."""
+        while True:
+            costs, limit = self._costs(), self._rules.max_leaves
+            island, choice = divmod(int(costs.argmin()), costs.shape[1])
+            if limit == self._most or 4 * choice <= 3 * limit:
+                break
+            self._rules = self._rules._replace(max_leaves=min(2 * limit, self._most))
+            self._seed(limit, workers)
+        # With one leaf chosen nothing is known yet, and the pattern may need a large tree.
+        anywhere = self._capped or choice == 1
+        self._near = limit if anywhere else min(limit, max(NEAR, choice * 3 // 2 + 2))
+        # A large tree on many rows repays more offspring, larger parents and more rebuilding.
+        self._stakes = min(max(1.0, choice * self._cost.rows**0.5 / 1000), 6.0)
+        self._rules = self._rules._replace(
+            rate=self._cost.rate(self._archives[island].loss[choice]) * self._parts.prices,
+            moves=_moves(self._parts, self._cost, self._stakes),
+        )
+
+    def _start_afresh(self, workers: Workers) -> None:
+        """Evolve small trees from one leaf, since greedy seeds lead every island the same way."""
+        rules, kept = self._rules, self._archives
+        self._rules = rules._replace(max_leaves=min(SMALL + 1, rules.max_leaves))
+        self._archives = [Archive.of(self._table, self._most) for _ in kept]
+        shape = self._brood(OFFSPRING / 3)
+        self._evolve(self._rng.integers(1, self._rules.max_leaves + 1, shape), workers)
+        for archive, fresh in zip(kept, self._archives, strict=True):
+            archive.adopt(fresh, rules.rate)
+        self._rules, self._archives = rules, kept
+
+    def _brood(self, offspring: float) -> tuple[int, int]:
+        """The islands, and each one's share of the offspring: fewer where each costs more."""
         slots, words = self._table.by_slot.shape
-        cost = words * (min(slots, self._rules.window) + 4 * FIRST_LEAVES)
-        share = self._effort * min(1, 3000 / cost) ** (1 / 3)
-        return ceil(OFFSPRING * share / self._islands / ROUNDS) * self._parts.evolution
+        work = words * (min(slots, WINDOW) + 4 * FIRST_LEAVES)
+        share = self._effort * min(1, 3000 / work) ** (1 / 3)
+        return len(self._archives), ceil(offspring * share / len(self._archives))
+
+    def _parents(self) -> Indices:
+        """The sizes that each island breeds from in one step."""
+        shape = self._brood(OFFSPRING * self._stakes)
+        largest = np.where(self._rng.random(shape) < FAR, self._rules.max_leaves, self._near)
+        # Small trees are parents more often: they are cheap, and large ones grow from them.
+        spread = self._rng.random(shape) ** (0.7 / self._stakes**0.5)
+        return ((largest + 1) ** spread + 0.5).astype(np.intp)
 
     def _seed(self, smallest: int, workers: Workers) -> None:
         growth = -np.repeat(np.arange(smallest, self._rules.max_leaves), SEEDS)
-        self._evolve(np.tile(growth, (self._islands, 1)), workers)
-
-    def _make_room(self, workers: Workers) -> None:
-        """Raise the limit on leaves while the size that would be chosen is near it."""
-        while (limit := self._rules.max_leaves) < self._most:
-            if 3 * self._archives[0].ranking(self._description)[0] <= 2 * limit:
-                return
-            self._rules = self._rules._replace(max_leaves=min(2 * limit, self._most))
-            self._seed(limit, workers)
+        self._evolve(np.tile(growth, (len(self._archives), 1)), workers)
 
     def _evolve(self, parents: Indices, workers: Workers) -> None:
         """Breed each island's row of `parents`, in batches of a few hundredths of a second."""
         slots, words = self._table.by_slot.shape
-        work = (words + 8) * (min(slots, self._rules.window) + 8 * self._rules.max_leaves)
-        batch = max(1, 2**24 // work)
+        work = (words + 8) * (min(slots, WINDOW) + 8 * self._rules.max_leaves)
+        batch = max(1, 2**25 // work)
 
         def evolve_island(island: int) -> None:
             for start in range(0, parents.shape[1], batch):
@@ -122,21 +185,42 @@ class Search:
         for start in range(0, len(self._archives), group):
             first, *others = self._archives[start : start + group]
             for other in others:
-                first.adopt(other)
+                first.adopt(other, self._rules.rate)
             for other in others:
-                other.adopt(first)
+                other.adopt(first, self._rules.rate)
 
 
-def _rules(table: Table, parts: Parts, max_leaves: int, max_depth: int) -> Rules:
-    # In the order of the moves in `variation`.
-    odds = [2, 1, parts.regrowth]
+def _moves(parts: Parts, cost: Cost, stakes: float) -> Indices:
+    odds = {
+        INSERT: 8,
+        REMOVE: 4,
+        REGROW: 4 * (parts.regrowth and not cost.log_loss),  # its votes count only errors
+        REBUILD: round(stakes * (1 + cost.log_loss)) * parts.rebuilding,
+    }
+    return np.repeat(list(odds), list(odds.values())).astype(np.intp)
+
+
+def _impurity(rows: float) -> Matrix:
+    """Gini's share of the fit, by leaves.
+
+    Small trees reach the optimum by drifting among ties, which impurity would break. Large ones
+    cannot reach it, and are better guided by the smoother measure, the more so on few rows.
+    """
+    return np.interp(np.arange(21), [SMALL, 20], [0, np.interp(rows, [2_000, 16_000], [0.8, 0.4])])
+
+
+def rules_of(table: Table, parts: Parts, limits: Limits, cost: Cost) -> Rules:
     return Rules(
-        impurity=IMPURITY * parts.impurity,
-        rows_per_nat=0.2 * parts.prices,
-        max_leaves=max_leaves,
-        max_depth=int(max_depth),
-        window=2048,
+        log_loss=cost.log_loss,
+        prior=cost.prior,
+        impurity=np.ones(1) if cost.log_loss else _impurity(cost.rows) * parts.impurity,
+        rate=cost.rate(cost.rows / 4) * parts.prices,
+        max_leaves=int(limits.leaves or MAX_LEAVES),
+        max_depth=int(min(limits.depth or MAX_LEAVES, MAX_LEAVES)),
+        min_rows=int(limits.min_rows),
+        window=WINDOW,
         subsets=parts.subsets,
         exact=parts.exactness,
-        moves=np.repeat(np.arange(len(odds)), odds),
+        greedy=1.0 if cost.log_loss else 0.3,
+        moves=_moves(parts, cost, 1.0),
     )

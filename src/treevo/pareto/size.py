@@ -1,34 +1,72 @@
-"""Which size the training rows support: the one that describes their classes most briefly."""
+"""What a tree costs, in nats: the one measure by which tests are priced and a size is chosen."""
 
-from math import lgamma, log
-from typing import NamedTuple
+from math import log
+from typing import Any
 
-from treevo.pareto.front import Point
+import numpy as np
+from scipy.special import gammaln
+
 from treevo.schema import Matrix
 
 TREE_WEIGHT = 0.8  # below 1, since many trees describe the same split of the rows
+NOISE = 0.055  # a nat must save at least this many errors, times the square root of all errors
+LOG_LOSS_WEIGHT = 0.9  # as TREE_WEIGHT
+IMAGINED_ROWS = 4.0  # in every leaf, shared among the classes
+TYPICAL_TEST = 8  # nats
 
 
-class Description(NamedTuple):
-    """The length, in nats, of a tree together with a list of the rows that it gets wrong."""
+class ErrorCost:
+    """The nats that name a tree, and those that its errors are worth.
 
-    rows: float
-    classes: int
-    features: int
+    An error is worth the nats that would list it. That supposes evenly spread noise, and so rewards
+    chance gains along a noisy boundary. Those grow as the root of the errors, which caps the worth.
+    """
 
-    @classmethod
-    def of(cls, weights: Matrix, classes: int, features: int) -> "Description":
-        """Uneven weights are worth fewer rows (Kish's effective sample size)."""
-        return cls(float(weights.sum() ** 2 / (weights**2).sum()), classes, features)
+    log_loss, prior = False, 0.0
 
-    def length(self, leaves: int, price: float, error: float) -> float:
-        """`price` is that of the tree's tests, once their features are named."""
-        tree, wrong = price + leaves * log(2 * self.classes * self.features), error * self.rows
-        which = lgamma(self.rows + 1) - lgamma(wrong + 1) - lgamma(self.rows - wrong + 1)
-        return TREE_WEIGHT * tree + which + wrong * log(max(1, self.classes - 1))
+    def __init__(self, rows: float, classes: int, features: int) -> None:
+        self.rows, self.classes = rows, classes
+        self._leaf = log(2 * classes * features)
+        self._errors = np.linspace(0, 1, 513) ** 2 * rows * (1 - 1 / classes)
+        errors = (self._errors[1:] + self._errors[:-1]) / 2
+        listing = np.log((rows - errors) * (classes - 1) / errors) / TREE_WEIGHT
+        worth = np.minimum(listing, 1 / (NOISE * np.sqrt(errors)))
+        self._nats = np.append(0, np.cumsum(worth * np.diff(self._errors)))
 
-    def choose(self, front: list[Point]) -> Point:
-        """A flawless tree with one leaf for each class is taken however few the rows are."""
-        if not front[-1].error and front[-1].tree.n_leaves <= self.classes:
-            return front[-1]
-        return min(front, key=lambda each: self.length(each.tree.n_leaves, each.price, each.error))
+    def total(self, leaves: Any, price: Any, loss: Any) -> Any:
+        """Of one tree or an array of them. `price` is that of the tests, given their features."""
+        return np.interp(loss, self._errors, self._nats) + price + leaves * self._leaf
+
+    def rate(self, loss: float) -> float:
+        """The errors that one more test must save for each of its nats."""
+        nats = max(TYPICAL_TEST, float(np.interp(loss, self._errors, self._nats)))
+        fewer, more = np.interp([nats - TYPICAL_TEST, nats], self._nats, self._errors)
+        return float(more - fewer) / TYPICAL_TEST
+
+    def loss(self, mass: Matrix) -> float:
+        """Of leaves with these shares of all weight: [leaf, class]."""
+        return float(self.rows * (mass.sum() - mass.max(axis=1).sum()))
+
+
+class LogLossCost:
+    """The nats that name a tree, and those that then tell each row's class."""
+
+    log_loss = True
+
+    def __init__(self, rows: float, classes: int, features: int) -> None:
+        self.rows, self.classes, self.prior = rows, classes, IMAGINED_ROWS / classes
+        self._leaf = log(2 * features)
+
+    def total(self, leaves: Any, price: Any, loss: Any) -> Any:
+        return loss / LOG_LOSS_WEIGHT + price + leaves * self._leaf
+
+    def rate(self, loss: float) -> float:
+        return LOG_LOSS_WEIGHT
+
+    def loss(self, mass: Matrix) -> float:
+        mass = self.rows * mass
+        whole = gammaln(mass.sum(axis=1) + IMAGINED_ROWS) - gammaln(IMAGINED_ROWS)
+        return float(whole.sum() - (gammaln(mass + self.prior) - gammaln(self.prior)).sum())
+
+
+Cost = ErrorCost | LogLossCost

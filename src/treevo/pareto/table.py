@@ -33,7 +33,10 @@ class Table(NamedTuple):
 
 
 class Sample:
-    """The rows that the search sees. Their weights average one."""
+    """The rows that the search sees. Their weights add up to the rows that they are worth.
+
+    Uneven weights are worth fewer rows: Kish's effective sample size.
+    """
 
     def __init__(self, training: Training, weights: Matrix, rng: np.random.Generator) -> None:
         self._weighted = weights > 0
@@ -43,7 +46,7 @@ class Sample:
         order = np.lexsort((level, training.labels[rows]))
         self.training, self.rows = training, rows[order]
         self.labels = training.labels[self.rows]
-        self.weights = weights[order]
+        self.weights = weights[order] * (weights.sum() / (weights**2).sum())
 
         changes = (np.diff(self.labels) != 0) | (np.diff(level[order]) != 0)
         starts = np.flatnonzero(np.append(True, changes))

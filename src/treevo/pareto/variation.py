@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treevo.compiled import below, borrowing_kernel, popcount
+from treevo.compiled import below, popcount
 from treevo.pareto.best_test import set_best_test
 from treevo.pareto.genome import (
     LEAF,
@@ -11,87 +11,131 @@ from treevo.pareto.genome import (
     Rules,
     apply_test,
     copy_subtree,
-    drop_idle_splits,
+    drop_thin_splits,
     evaluate,
     graft,
     index,
+    inlined_kernel,
+    inner_kernel,
     make_leaf,
     resize,
     right_child,
 )
+from treevo.pareto.greedy_test import set_greedy_test
 from treevo.pareto.table import Table
 
-INSERT, REMOVE, REGROW = range(3)
+INSERT, REMOVE, REGROW, REBUILD, GROW = range(5)
 MOST_REGROWN = 4  # splits beneath the top two levels of a regrown subtree
+OVERGROWTH = 1.7  # a rebuilt subtree has this many times the splits, and is then pruned
+ONE_FEATURE = 0  # the narrowest window
 
 
-@borrowing_kernel
+@inlined_kernel
 def vary(table: Table, rules: Rules, bench: Bench, move: int, rng: np.random.Generator) -> None:
     """Apply a move at a random node of the evaluated `bench.tree`, and leave it evaluated."""
-    tree, spare, root = bench.tree, bench.spare, index(0)
-    node = below(rng, tree[0].length)
-    if tree[node].feature == LEAF and node and move != INSERT:
+    tree, spare = bench.tree, bench.spare
+    node = _erring_leaf(tree, 0, 1.0, rng) if move == GROW else below(rng, index(tree[0].length))
+    if tree[node].feature == LEAF and node and move not in (INSERT, GROW):
         node = _parent(tree, node)
-    if tree[node].feature == LEAF and move != REGROW:
+    if tree[node].feature == LEAF and move == REMOVE:
         move = INSERT
-    length = int(tree[node].length)
-    _route_to(table, bench, node)
+    for word in range(len(table.rows)):
+        bench.reach[0, word] = table.rows[word]
+    _route(table, bench, 0, node)
 
+    splits, greedy, window, insertions = tree[node].length // 2, move != REGROW, rules.window, 1
     if move == INSERT:
-        _insert(table, rules, bench, node, rng)
+        greedy = rng.random() < rules.greedy
+        # The best of all features is one test, which the tree has most likely tried already.
+        window = ONE_FEATURE if splits or rng.random() < 0.5 else window
     elif move == REMOVE:
-        copy_subtree(tree, node + 1 if rng.random() < 0.5 else right_child(tree, node), spare, root)
+        copy_subtree(tree, node + 1 if rng.random() < 0.5 else right_child(tree, node), spare, 0)
         graft(tree, node, spare)
-    else:
-        resize(tree, node, index(3))
-        make_leaf(tree, node + 1)
-        make_leaf(tree, node + 2)
-        _draw_test(table, tree, node, rng)
-        evaluate(table, bench, node)
-        _insert(table, rules, bench, node + 2, rng)
-        _insert(table, rules, bench, node + 1, rng)
-        for _ in range(min(length // 2 - 2, MOST_REGROWN)):
-            evaluate(table, bench, node)
-            _insert(table, rules, bench, _erring_leaf(tree, node, rng), rng)
-    evaluate(table, bench, node)
-    drop_idle_splits(tree, spare, node)
+        insertions = 0
+    elif move != GROW:
+        _restart(table, rules, bench, node, greedy and rng.random() < 0.75, rng)
+        wanted = int(splits * OVERGROWTH) if greedy else min(splits, 2 + MOST_REGROWN)
+        insertions = min(max(2, wanted), (len(tree) - tree[0].length) // 2)
+
+    for step in range(insertions):
+        place = node
+        if move in (REGROW, REBUILD) and step < 2:
+            place = node + 2 - step
+        elif move in (REGROW, REBUILD):
+            place = _erring_leaf(tree, node, 0.25 if greedy else 1.0, rng)
+            _route(table, bench, node, place)
+        _insert(table, rules, bench, place, greedy, window, rng)
+        evaluate(table, rules, bench, place)
+    if not insertions:
+        evaluate(table, rules, bench, node)
+    while drop_thin_splits(tree, spare, node, rules.min_rows):
+        evaluate(table, rules, bench, node)
 
 
-@borrowing_kernel
-def grow(table: Table, rules: Rules, bench: Bench, rng: np.random.Generator) -> None:
-    """Split one leaf of the evaluated `bench.tree` greedily, and leave it evaluated."""
-    leaf = _erring_leaf(bench.tree, index(0), rng)
-    _route_to(table, bench, leaf)
-    _insert(table, rules, bench, leaf, rng)
-    evaluate(table, bench, leaf)
-    drop_idle_splits(bench.tree, bench.spare, leaf)
+@inlined_kernel
+def _restart(
+    table: Table, rules: Rules, bench: Bench, node: int, best: bool, rng: np.random.Generator
+) -> None:
+    """Replace a subtree by one evaluated split of a random feature, at random or at its best."""
+    tree = bench.tree
+    resize(tree, node, 3)
+    make_leaf(tree, node + 1)
+    make_leaf(tree, node + 2)
+    _draw_test(table, tree, node, rng)
+    if best and rules.exact:
+        label = _other_label(table, bench, node, tree[node].label, rng)
+        set_greedy_test(table, rules, bench, node, index(ONE_FEATURE), label, rng.random() < 0.5)
+    evaluate(table, rules, bench, node)
 
 
-@borrowing_kernel
-def _insert(table: Table, rules: Rules, bench: Bench, node: int, rng: np.random.Generator) -> None:
+@inlined_kernel
+def _insert(
+    table: Table,
+    rules: Rules,
+    bench: Bench,
+    node: int,
+    greedy: bool,
+    window: int,
+    rng: np.random.Generator,
+) -> None:
     """Put a split above a subtree, to take the rows of one class away to a new leaf."""
-    tree, reach = bench.tree, bench.reach[node]
-    taken = tree[node].label if tree[node].feature == LEAF else -1
-    label, seen = -1, 0.0
-    for word in range(len(reach)):
-        if table.label[word] != taken and reach[word]:
-            mass = table.weight[word] * popcount(reach[word])
-            seen += mass
-            if rng.random() * seen <= mass:
-                label = table.label[word]
+    tree = bench.tree
+    taken = tree[node].label if tree[node].feature == LEAF else np.int32(-1)
+    label = _other_label(table, bench, node, taken, rng)
     if label < 0:
         return
-    copy_subtree(tree, node, bench.spare, index(0))
+    copy_subtree(tree, node, bench.spare, 0)
     resize(tree, node, tree[node].length + 2)
-    copy_subtree(bench.spare, index(0), tree, node + 2)
+    copy_subtree(bench.spare, 0, tree, node + 2)
     make_leaf(tree, node + 1)
     tree[node + 1].label = label
     _draw_test(table, tree, node, rng)
-    if rules.exact:
+    if rules.exact and greedy:
+        set_greedy_test(table, rules, bench, node, window, label, rng.random() < 0.5)
+        if rng.random() < 0.5:
+            tree[node].code = ~tree[node].code
+    elif rules.exact:
         set_best_test(table, rules, bench, node, rng.random() < 0.5)
 
 
-@borrowing_kernel
+@inner_kernel
+def _other_label(
+    table: Table, bench: Bench, node: int, taken: np.int32, rng: np.random.Generator
+) -> int:
+    """A class at a node that is not `taken`, drawn by its weight there; or -1."""
+    reach, label, total = bench.reach[node], -1, 0.0
+    for word in range(len(reach)):
+        total += table.weight[word] * (popcount(reach[word]) * (table.label[word] != taken))
+    total *= rng.random()
+    for word in range(len(reach)):
+        if table.label[word] != taken and reach[word]:
+            label, total = table.label[word], total - table.weight[word] * popcount(reach[word])
+            if total <= 0:
+                break
+    return label
+
+
+@inner_kernel
 def _draw_test(table: Table, tree: Genome, node: int, rng: np.random.Generator) -> None:
     feature = below(rng, len(table.nominal))
     slot = below(rng, table.first_slot[feature + 1] - table.first_slot[feature])
@@ -99,19 +143,19 @@ def _draw_test(table: Table, tree: Genome, node: int, rng: np.random.Generator) 
     tree[node].feature, tree[node].code = feature, code if rng.random() < 0.5 else ~code
 
 
-@borrowing_kernel
-def _erring_leaf(tree: Genome, top: int, rng: np.random.Generator) -> int:
-    """A leaf of a subtree, drawn in proportion to its errors."""
-    chosen, seen = top, 0.0
+@inner_kernel
+def _erring_leaf(tree: Genome, top: int, luck: float, rng: np.random.Generator) -> int:
+    """A leaf of a subtree, most often one with many errors. `luck` runs from 0 to 1."""
+    chosen, most = top, -1.0
     for node in range(top, top + tree[top].length):
         if tree[node].feature == LEAF:
-            seen += tree[node].errors
-            if rng.random() * seen <= tree[node].errors:
-                chosen = node
+            claim = tree[node].errors / (1 - luck * rng.random())
+            if claim > most:
+                chosen, most = node, claim
     return chosen
 
 
-@borrowing_kernel
+@inner_kernel
 def _parent(tree: Genome, node: int) -> int:
     parent = node - 1
     while parent + tree[parent].length <= node:
@@ -119,17 +163,14 @@ def _parent(tree: Genome, node: int) -> int:
     return parent
 
 
-@borrowing_kernel
-def _route_to(table: Table, bench: Bench, target: int) -> None:
-    """Fill `reach` along the path from the root to a node."""
+@inner_kernel
+def _route(table: Table, bench: Bench, node: int, target: int) -> None:
+    """Fill `reach` along the path from a node to one beneath it."""
     tree, reach, passing = bench.tree, bench.reach, bench.passing
-    for word in range(len(passing)):
-        reach[0, word] = table.rows[word]
-    node = index(0)
     while node != target:
-        right, code = right_child(tree, node), int(tree[node].code)
+        right, code = right_child(tree, node), tree[node].code
         child = node + 1 if target < right else right
-        apply_test(table, int(tree[node].feature), code if target < right else ~code, passing)
+        apply_test(table, index(tree[node].feature), code if target < right else ~code, passing)
         for word in range(len(passing)):
             reach[child, word] = reach[node, word] & passing[word]
         node = child

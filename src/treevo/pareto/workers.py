@@ -35,6 +35,14 @@ class Workers:
         self._stage_end = now + share * (self._end - now)
 
     @contextmanager
+    def portion(self, share: float) -> Iterator[None]:
+        """Let what happens inside take this share of the time that is left for all of it."""
+        kept = 0.0 if self._end == inf else (1 - share) * max(0.0, self._end - monotonic())
+        self._end -= kept
+        yield
+        self._end += kept
+
+    @contextmanager
     def clock_paused(self) -> Iterator[None]:
         start = monotonic()
         yield
@@ -52,5 +60,5 @@ class Workers:
             pass
         return [future.result() for future in futures]
 
-    def progress(self, rounds: range) -> Iterable[int]:
-        return tqdm(rounds, desc="Evolving", unit="step") if self._verbose else rounds
+    def progress(self, steps: int) -> tqdm:
+        return tqdm(total=steps, desc="Evolving", unit="step", disable=not self._verbose)
