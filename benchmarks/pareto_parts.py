@@ -16,10 +16,10 @@ from scipy import stats
 from sklearn.datasets import make_classification
 
 from treevo import ParetoTreeClassifier, read_table
-from treevo.pareto.ablation import Parts
+from treevo.pareto.ablation import fit_without
 
 SEEDS = range(12)
-SEARCHES = {"whole search": Parts(), "without islands": Parts(islands=False)}
+SEARCHES = {"whole search": None, "without islands": "islands"}
 Problem = tuple[pd.DataFrame, np.ndarray]
 
 
@@ -43,18 +43,31 @@ def chessboard(rng: np.random.Generator) -> Problem:
     return pd.DataFrame(X), (X[:, :2] * 4).astype(int).sum(axis=1) % 2
 
 
+def many_classes(rng: np.random.Generator) -> Problem:
+    X, y = make_classification(
+        6000,
+        12,
+        n_informative=10,
+        n_classes=16,
+        n_clusters_per_class=1,
+        class_sep=2,
+        random_state=rng.integers(2**31),
+    )
+    return pd.DataFrame(X), y
+
+
 PROBLEMS = {
+    "rebuilding": many_classes,
     "impurity": overlapping_classes,
     "prices": idle_categories,
     "centring": chessboard,
 }
 
 
-def score(problem: Problem, parts: Parts, seed: int) -> tuple[float, int]:
+def score(problem: Problem, part: str | None, seed: int) -> tuple[float, int]:
     """Test accuracy in percent, and leaves. Half of the rows are for training."""
     (X, y), model = problem, ParetoTreeClassifier(random_state=seed)
-    model._parts = parts
-    model.fit(X[::2], y[::2])
+    fit_without(part, model, X[::2], y[::2])
     return 100 * model.score(X[1::2], y[1::2]), model.tree_.n_leaves
 
 
@@ -64,10 +77,10 @@ def fewest_errors(path: Path) -> Iterator[dict[str, int]]:
     for seed in SEEDS:
         kept = np.random.default_rng(seed).random(len(y)) < 0.8
         features, errors = binary_features(X[kept]), {}
-        for name, parts in SEARCHES.items():
+        for name, part in SEARCHES.items():
             model = ParetoTreeClassifier(8, random_state=seed)
-            model._parts = parts
-            errors[name] = round(model.fit(features, y[kept]).front_errors_[-1] * kept.sum())
+            fit_without(part, model, features, y[kept])
+            errors[name] = round(model.front_errors_[-1] * kept.sum())
         yield errors
 
 
@@ -80,11 +93,11 @@ def main() -> None:
         changes = []
         for seed in SEEDS:
             problem = make(np.random.default_rng(seed))
-            both = [score(problem, Parts(**{part: on}), seed) for on in (False, True)]
+            both = [score(problem, without, seed) for without in (part, None)]
             changes.append(np.subtract(*both))
         (accuracy, leaves), errors = np.mean(changes, axis=0), stats.sem(changes)
         print(
-            f"{part:9} {make.__name__:20} accuracy {accuracy:+.2f} ± {errors[0]:.2f} points, "
+            f"{part:10} {make.__name__:20} accuracy {accuracy:+.2f} ± {errors[0]:.2f} points, "
             f"leaves {leaves:+.1f} ± {errors[1]:.1f}"
         )
 

@@ -10,11 +10,13 @@ import resource
 import signal
 import threading
 import time
+import tracemalloc
 from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from sklearn.datasets import make_blobs
 from sklearn.tree import DecisionTreeClassifier
 
 from treevo import ParetoTreeClassifier
@@ -52,6 +54,16 @@ def seconds_to_stop(data: tuple[np.ndarray, np.ndarray], after: float, n_jobs: i
     return time.perf_counter() - start - after
 
 
+def megabytes_kept(classes: int) -> tuple[float, int]:
+    """What a model of 5,000 rows in so many tight clusters holds, and its largest tree."""
+    X, y = make_blobs(5000, 10, centers=classes, random_state=0)
+    tracemalloc.start()
+    model = ParetoTreeClassifier(random_state=0, effort=0.1).fit(X, y)
+    kept, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return kept / 2**20, model.front_[-1].n_leaves
+
+
 def main() -> None:
     timed(chessboard(100, 0))  # compile before timing
     test, met = chessboard(10_000, 100), []
@@ -63,6 +75,11 @@ def main() -> None:
         scores = [model.score(*test) for model in models]
         print(f"Chessboard, {name}: mean {np.mean(scores):.3f}, worst {min(scores):.3f}")
         met.append(name != "Pareto" or np.mean(scores) >= 0.95)
+
+    for classes in (50, 100, 200):
+        megabytes, leaves = megabytes_kept(classes)
+        print(f"{classes} classes: the front reaches {leaves} leaves and holds {megabytes:.0f} MB")
+        met.append(megabytes < classes)
 
     seconds = []
     for rows in SIZES:
