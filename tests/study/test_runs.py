@@ -16,7 +16,7 @@ from treevo import GPTreeClassifier
 from treevo.files import PACKAGE, project_root, write_whole
 from treevo.study import tidy
 from treevo.study.config import load_settings, read_study_file
-from treevo.study.crossval import _one_hot, macro_f
+from treevo.study.crossval import one_hot, macro_f
 from treevo.study.errors import RunError
 from treevo.study.learners import Learner
 from treevo.study.runs import Run
@@ -161,7 +161,7 @@ def test_macro_f_is_scikit_learns():
 def test_encoding_learns_nothing_from_test_rows():
     train = pd.DataFrame({"x": [1.0, 3.0, None], "c": ["a", "b", None]})
     test = pd.DataFrame({"x": [None, 1000.0], "c": ["new", "b"]})
-    assert _one_hot(train, test)[1].tolist() == [[2, 0, 0, 0], [1000, 0, 1, 0]]
+    assert one_hot(train, test)[1].tolist() == [[2, 0, 0, 0], [1000, 0, 1, 0]]
 
 
 class Mine(GPTreeClassifier):

@@ -37,7 +37,7 @@ def cross_validate(
         seed = seed_of(study_seed, data.name, fold, repeat)
         X_train, X_test = X.iloc[train], X.iloc[test]
         if not learner.takes_raw_columns:
-            X_train, X_test = _one_hot(X_train, X_test)
+            X_train, X_test = one_hot(X_train, X_test)
         warm_up(learner, X_train, classes[train])
         model = tuned(learner, seed, len(train))
         started = time.process_time()
@@ -91,7 +91,7 @@ def warm_up(learner: Learner, X: Any = None, y: Any = None) -> None:
         model.fit(X.take(few, axis=0), y[few])
 
 
-def _one_hot(train: pd.DataFrame, test: pd.DataFrame) -> tuple[Any, Any]:
+def one_hot(train: pd.DataFrame, test: pd.DataFrame) -> tuple[Any, Any]:
     """Numbers alone, for learners that need them. Categories and medians come from `train`."""
     schema = Schema.of(train)
     nominal = np.array([column.nominal for column in schema.columns])
