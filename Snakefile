@@ -3,6 +3,7 @@
 Reading this file changes nothing. Only `onstart` downloads, locks and stores the plan.
 """
 
+import re
 import shlex
 import sys
 
@@ -65,7 +66,7 @@ localrules: all, papers, publish, verify, tidy, index
 
 
 onstart:
-    start.begin(study, plan)
+    start.begin(study, plan, moved=bool(workflow.overwrite_workdir))
     asked = workflow.output_settings
     if workflow.local_exec and not (asked.verbose or asked.log_handler_settings):
         outputs = ((job, str(path)) for job in workflow.dag.needrun_jobs() for path in job.output)
@@ -168,11 +169,11 @@ rule tidy:
         "{STEP} {params[0]:q}"
 
 
-for page in plan.of("notebook"):
+for position, page in enumerate(plan.of("notebook")):
 
     rule:
         name:
-            "notebook_" + page.name
+            "_".join(["notebook", *re.findall("[A-Za-z0-9]+", page.name), str(position)])
         input:
             receipts(page.after),
         output:
@@ -181,6 +182,7 @@ for page in plan.of("notebook"):
             touch(page.receipt),
         params:
             stem=page.name,
+            receipt=page.receipt,  # so that the page, asked for by name, is made again too
         log:
             f"{RESULTS}/logs/{page.name}.ipynb",
         resources:
@@ -196,5 +198,7 @@ rule index:
     output:
         f"{RESULTS}/{layout.INDEX}",
         touch(INDEX.receipt),
+    params:
+        receipt=INDEX.receipt,
     shell:
         "{STEP} index {RESULTS} index"

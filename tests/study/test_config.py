@@ -155,3 +155,14 @@ def test_replace_drops_the_defaults_of_a_section_and_is_recorded():
 def test_the_settings_that_the_first_release_recorded_still_load():
     recorded = read_study_file(project_root() / "tests" / "study" / "config-v1.yaml")
     assert load_settings(recorded).gp["generations"] == 60
+
+
+def test_a_file_that_drops_an_entry_may_apply_twice():
+    dropping = {"learners": {"CART": None}}
+    assert load_settings(dropping, dropping) == load_settings(dropping)
+
+
+def test_recorded_settings_keep_the_order_of_learners():
+    learners = dict(reversed(load_settings().model_dump()["learners"].items()))
+    recorded = dump_settings(load_settings({"replace": ["learners"], "learners": learners}))
+    assert list(load_settings(yaml.safe_load(recorded)).learners) == list(learners)

@@ -16,7 +16,7 @@ from treevo import GPTreeClassifier
 from treevo.files import PACKAGE, project_root, write_whole
 from treevo.study import tidy
 from treevo.study.config import load_settings, read_study_file
-from treevo.study.crossval import one_hot, macro_f
+from treevo.study.crossval import macro_f, one_hot
 from treevo.study.errors import RunError
 from treevo.study.learners import Learner
 from treevo.study.runs import Run

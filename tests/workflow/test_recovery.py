@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -81,6 +82,8 @@ def test_a_changed_setting_shows_even_without_snakemakes_records(finished):
     output = finished.run(study="tiny", **TINY | {"semantic": {"sizes": [4], "instances": 10}})
     assert "other settings (semantic.sizes)" in output
     assert finished.tables("tiny")["mambrini-table-3.csv"] != before
+    finished.run(study="tiny", arguments=["results/tiny/notebooks/03-semantic-search.html"], **TINY)
+    assert finished.tables("tiny")["mambrini-table-3.csv"] == before
 
 
 def test_a_job_needs_nothing_from_the_environment_of_the_run(finished):
@@ -99,3 +102,16 @@ def test_a_data_file_saved_anew_during_the_study_is_an_error(project):
     settings = {"analyses": ["data"], "datasets": [{"path": "d.csv"}], "notebooks": ["mine.ipynb"]}
     assert "d.csv changed" in project.run(study="own", fails=True, **settings)
     assert not (project.results("own") / "index.html").exists()
+
+
+def test_a_failed_download_is_named_and_the_study_starts_again_offline(project):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))  # ours, and not listening, so every connection is refused
+        proxy = f"http://127.0.0.1:{unused.getsockname()[1]}"
+        names = ("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY")
+        online = {"TREEVO_OFFLINE": "", "TREEVO_DATA": "", "no_proxy": "", "NO_PROXY": ""}
+        environment = online | dict.fromkeys(names, proxy)
+        output = project.run(environment=environment, analyses=["data"], datasets=["iris"])
+    assert "starts again, offline" in output
+    assert (project.results("paper-offline") / "index.html").exists()
+    assert not project.results("paper").exists()

@@ -86,6 +86,11 @@ def test_an_edited_notebook_is_executed_with_the_summary_alone(to_do):
     assert to_do() == {("notebook", "my idea"), ("notebook", "00-summary"), ("index", "index")}
 
 
+def test_a_notebook_that_failed_and_was_put_back_is_asked_for_again(to_do):
+    shutil.rmtree(Path("results", "small", ".receipts", "notebook", "my idea"))
+    assert to_do() == {("notebook", "my idea"), ("notebook", "00-summary"), ("index", "index")}
+
+
 @pytest.mark.parametrize("part", ["figures", "tables", "findings", "notebooks", "data"])
 def test_deleted_results_are_made_again_from_the_stored_runs(to_do, part):
     shutil.rmtree(Path("results", "small", part))

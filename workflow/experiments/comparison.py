@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from treevo.schema import Schema
 from treevo.study.data import Dataset
 from treevo.study.errors import StudyError, hint
 from treevo.study.learners import Learner
@@ -22,10 +21,10 @@ def fit_all_rows(data: Dataset, learner: Learner, study_seed: int) -> pd.DataFra
 
     A learner whose `tree_` is no Tree gets one empty row.
     """
-    from treevo.study.crossval import tuned
+    from treevo.study.crossval import one_hot, tuned
 
     X, y = data.table
-    X, classes = X if learner.takes_raw_columns else _numbers(X), y.astype(str).to_numpy()
+    X, classes = X if learner.takes_raw_columns else one_hot(X, X)[0], y.astype(str).to_numpy()
     seed = seed_of(study_seed, data.name, "all rows")
     fitted = tuned(learner, seed, len(X)).fit(X, classes)
     model = getattr(fitted, "best_estimator_", fitted)
@@ -42,15 +41,6 @@ def fit_all_rows(data: Dataset, learner: Learner, study_seed: int) -> pd.DataFra
         }
         for tree in sorted([*others, chosen], key=lambda tree: tree.n_leaves)
     )
-
-
-def _numbers(X: pd.DataFrame) -> np.ndarray:
-    """The numeric columns, filled with their medians, and then a column for each category."""
-    schema = Schema.of(X)
-    cells, nominal = pd.DataFrame(schema.encode(X)), np.array([c.nominal for c in schema.columns])
-    numbers = cells.loc[:, ~nominal]
-    categories = [pd.get_dummies(cells[at], dtype=float) for at in np.flatnonzero(nominal)]
-    return np.hstack([numbers.fillna(numbers.median()).fillna(0), *categories])
 
 
 @depends_on()

@@ -61,7 +61,7 @@ def load_settings(*changes: Mapping[str, Any], root: Path = Path()) -> Settings:
             _empty(merged, str(path))
         merged = _merge(merged, change)
     try:
-        return model.model_validate(merged)
+        return model.model_validate(_without_dropped(merged))
     except ValidationError as error:
         problems = error.errors(include_url=False)
         raise StudyError("\n".join(_explain(problem, defaults) for problem in problems)) from None
@@ -70,7 +70,7 @@ def load_settings(*changes: Mapping[str, Any], root: Path = Path()) -> Settings:
 def dump_settings(settings: Settings, root: Path = Path()) -> str:
     """A study file that names every key, and loads as these very settings."""
     content, defaults = settings.model_dump(), load_settings(root=root).model_dump()
-    replaced = list(_shortened(content, defaults))
+    replaced = list(_departing(content, defaults))
     directive = {"replace": replaced} if replaced else {}
     return yaml.safe_dump(directive | content, sort_keys=False, allow_unicode=True)
 
@@ -84,14 +84,14 @@ def differences(ours: Any, theirs: Any, key: str = "") -> Iterator[tuple[str, An
         yield key, ours, theirs
 
 
-def _shortened(ours: Any, defaults: Any, path: str = "") -> Iterator[str]:
-    """The sections that lack an entry of the defaults, which merging would bring back."""
+def _departing(ours: Any, defaults: Any, path: str = "") -> Iterator[str]:
+    """The sections in which merging would bring back an entry of the defaults, or their order."""
     if isinstance(ours, Mapping) and isinstance(defaults, Mapping) and "class" not in ours:
-        if defaults.keys() - ours.keys():
+        if list(ours)[: len(defaults)] != list(defaults):
             yield path
         else:
             for name, value in defaults.items():
-                yield from _shortened(ours[name], value, f"{path}.{name}".lstrip("."))
+                yield from _departing(ours[name], value, f"{path}.{name}".lstrip("."))
 
 
 def _listed(value: Any) -> list[Any]:
@@ -119,8 +119,14 @@ def _merge(base: Any, change: Any, key: str = "") -> Any:
                 raise StudyError(
                     f"`{key}` has no {name!r} to drop.{hint(str(name), map(str, base))}"
                 )
-            del merged[name]
     return merged
+
+
+def _without_dropped(value: Any, key: str = "") -> Any:
+    if not isinstance(value, Mapping):
+        return value
+    kept = (name for name in value if value[name] is not None or key not in _NAMED_ENTRIES)
+    return {name: _without_dropped(value[name], name) for name in kept}
 
 
 def _typed(value: Any, key: Any = None) -> Any:

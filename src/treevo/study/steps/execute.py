@@ -13,7 +13,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
-from treevo.files import write_whole
+from treevo.files import code_at, write_whole
 from treevo.study import layout, text
 from treevo.study.errors import StudyError
 from treevo.study.findings import Record
@@ -31,13 +31,15 @@ class _OwnKernel(AsyncKernelManager):
             self.transport, self.ip = "ipc", f"{self._sockets.name}/kernel"
 
 
-def execute(plan: Plan, source: Path, order: list[str]) -> None:
+def execute(plan: Plan, source: Path, order: list[str], planned_code: dict[Path, str]) -> None:
     """Replace all that the notebook made before. If it fails, only its log is left."""
     folder, stem = plan.folder, source.stem
     _saved(folder, stem).discard(folder)
     try:
         notebook = _executed(plan, source)
         plan.check_own_files()
+        for path in (path for path, planned in planned_code.items() if code_at(path) != planned):
+            raise StudyError(f"{path} changed while the study ran. Run the command again.")
     except BaseException:
         _saved(folder, stem).discard(folder)
         raise

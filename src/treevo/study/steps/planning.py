@@ -44,6 +44,10 @@ class _Planner:
     jobs: dict[tuple[str, str], Job] = field(default_factory=dict)
     job_of: dict[str, Job] = field(default_factory=dict)  # by a run's fingerprint
 
+    def __post_init__(self) -> None:
+        self.workflow = project.folder() / "workflow"
+        self.workflow_code = code_at(self.workflow)
+
     def tidy(self, name: str) -> Job:
         """Plan an analysis. A run that two analyses share belongs to the first."""
         study, analysis = self.study, self.study.analyses[name]
@@ -55,9 +59,9 @@ class _Planner:
             key: [(study.store.folder / run.file_name, dict(run.labels)) for run in each]
             for key, each in sets.items()
         }
-        key = digest([repr(sources), _receipts(after), source_digest("study/tidy.py")])
+        key = digest([repr(sources), source_digest("study/tidy.py")])
         stands = all(path.exists() for path in tidy.files(study.folder / "data", name))
-        receipt = self._latest_receipt("tidy", name, key, stands)
+        receipt = self._latest_receipt("tidy", name, key, stands, after)
         return self._add("tidy", name, receipt, f"collecting the runs of {name}", 0, after, sources)
 
     def notebooks(self, tidied: dict[str, Job], record: str) -> None:
@@ -75,17 +79,17 @@ class _Planner:
         ]
         pages.insert(0, self._notebook(summary, pages, order, record))
         stands = (study.folder / layout.INDEX).exists()
-        receipt = self._latest_receipt("index", "index", digest(_receipts(pages)), stands)
+        receipt = self._latest_receipt("index", "index", "", stands, pages)
         self._add("index", "index", receipt, "writing the index", 0, pages, order)
 
     def _notebook(self, source: Path, after: list[Job], order: list[str], record: str) -> Job:
         folder, stem = self.study.folder, source.stem
         saved = Record.load(folder, stem)
         stands = saved is not None and all((folder / name).exists() for name in saved.files)
-        key = digest([code_at(source), record, _receipts(after)])
-        receipt = self._latest_receipt("notebook", stem, key, stands)
+        code = {source: code_at(source), self.workflow: self.workflow_code}
+        receipt = self._latest_receipt("notebook", stem, code[source] + record, stands, after)
         message = f"executing the notebook {stem}"
-        work = source, order
+        work = source, order, code
         return self._add("notebook", stem, receipt, message, NOTEBOOK_SECONDS, after, work)
 
     def _runs(self, analysis: str, runs: list[Run]) -> None:
@@ -151,17 +155,18 @@ class _Planner:
         unused = next(number for number in count() if not Path(f"{stem}.{number}").exists())
         return f"{stem}.{unused - 1 if stands and unused else unused}"
 
-    def _latest_receipt(self, step: str, name: str, key: str, stands: bool) -> str:
+    def _latest_receipt(
+        self, step: str, name: str, inputs: str, stands: bool, after: Iterable[Job]
+    ) -> str:
         """For work that replaces earlier work, and whose job removes the earlier receipts."""
         folder = self.study.folder / ".receipts" / step / name
-        issued = sorted(folder.glob("*"))
+        issued, needed = sorted(folder.glob("*")), [job.receipt for job in after]
+        key = digest([inputs, needed])
+        # Snakemake passes over a missing input whose dependants are there.
+        stands = stands and all(Path(each).exists() for each in needed)
         if stands and len(issued) == 1 and issued[0].name.startswith(key):
             return issued[0].as_posix()
         return (folder / f"{key}.{digest([path.name for path in issued])}").as_posix()
-
-
-def _receipts(jobs: Iterable[Job]) -> list[str]:
-    return [job.receipt for job in jobs]
 
 
 def _stems(sources: list[Path]) -> list[str]:

@@ -39,8 +39,6 @@ def notebook_page(notebook: Any, record: Record, order: list[str]) -> str:
 
 def write_index(plan: Plan, order: list[str]) -> None:
     found = records(plan.folder)
-    for stem in found.keys() - set(order):
-        found[stem].discard(plan.folder)
     shown = [found[stem] for stem in order]
     _refuse_shared_names(shown, plan.folder)
     name = plan.folder.name
@@ -96,7 +94,10 @@ def _refuse_shared_names(shown: list[Record], folder: Path) -> None:
 
 def _settings(folder: Path) -> str:
     ours = load_settings(read_study_file(folder / layout.CONFIG)).model_dump()
-    defaults = load_settings(root=project_root()).model_dump()
+    try:
+        defaults = load_settings(root=project_root()).model_dump()
+    except StudyError:  # the project has added keys, and only it has their defaults
+        defaults = load_settings().model_dump()
     rows = [
         f"<tr><td><code>{escape(key)}</code></td><td>{_value(here)}</td><td>{_value(default)}</td>"
         for key, here, default in differences(ours, defaults)

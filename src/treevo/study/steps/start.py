@@ -19,6 +19,8 @@ from treevo.study.steps.plan import Plan
 from treevo.study.steps.planning import make_plan
 from treevo.study.study import OFFLINE_SUFFIX, Study
 
+_RUNNING = "TREEVO_RUNNING"  # the results folder, for jobs that inherit the environment
+
 
 def read(
     config: Mapping[str, Any], study_files: Sequence[Any], basedir: Any, main: bool
@@ -26,6 +28,8 @@ def read(
     """Validate and plan. `config` is from `--config`. A cluster's node takes the stored plan."""
     project.use(Path.cwd(), Path(basedir))
     with _stopping_plainly():
+        if not main and _RUNNING in os.environ:  # the study file may have been edited since
+            return None, Plan.stored(Path(os.environ[_RUNNING]))
         # File by file: Snakemake's own merging would keep a replaced learner's parameters.
         files = [Path(file) for file in study_files]
         layers = [*map(read_study_file, files), config or {}]
@@ -35,8 +39,8 @@ def read(
         return study, make_plan(study)
 
 
-def begin(study: Study, plan: Plan) -> None:
-    """Fetch the data, take the results folder, and store the plan in it."""
+def begin(study: Study, plan: Plan, moved: bool) -> None:
+    """Fetch the data, take the results folder, and store the plan. `moved` is by --directory."""
     with _stopping_plainly():
         planned_with = len(study.at_hand(study.optional_data))
         if cause := download(study):
@@ -44,6 +48,7 @@ def begin(study: Study, plan: Plan) -> None:
             os.environ["TREEVO_OFFLINE"] = "1"
         if cause or len(study.at_hand(study.optional_data)) > planned_with:
             # The study now has other jobs, and Snakemake has already made its graph.
+            os.chdir(os.environ.get("PWD", ".") if moved else ".")
             os.execv(sys.executable, sys.orig_argv)
         if plan.offline:
             _say(
@@ -52,36 +57,44 @@ def begin(study: Study, plan: Plan) -> None:
                 f"paper's. They go to {plan.folder}."
             )
         lock.take_over(plan.folder)
-        _clear_results_of_other_settings(study)
-        for leftover in plan.folder.rglob(".*.partial"):
-            leftover.unlink(missing_ok=True)
+        _announce_other_settings(study)
+        _clear_outdated(plan)
         write_whole(plan.folder / layout.CONFIG, plan.config)
         write_whole(plan.folder / layout.PROVENANCE, plan.provenance)
         plan.store()
+        os.environ[_RUNNING] = str(plan.folder)
 
 
-def _clear_results_of_other_settings(study: Study) -> None:
-    """Otherwise a run that stops early would leave tables that `config.yaml` does not describe."""
-    folder = study.folder
-    if not (folder / layout.CONFIG).exists():
+def _announce_other_settings(study: Study) -> None:
+    if not (study.folder / layout.CONFIG).exists():
         return
     try:
-        earlier = load_settings(read_study_file(folder / layout.CONFIG)).model_dump()
+        earlier = load_settings(read_study_file(study.folder / layout.CONFIG)).model_dump()
         changed = [key for key, _, _ in differences(study.settings.model_dump(), earlier)]
     except StudyError:
         changed = ["some that can no longer be read"]
-    if changed := [key for key in changed if key not in ("job_seconds", "notebooks")]:
+    if changed := [key for key in changed if key != "job_seconds"]:
         _say(
-            f"{folder} holds results of other settings ({', '.join(changed)}), and this run "
+            f"{study.folder} holds results of other settings ({', '.join(changed)}), and this run "
             "replaces them. Their runs stay. To keep both, give each a `study` of its own."
         )
-        (folder / layout.INDEX).unlink(missing_ok=True)
-        for record in records(folder).values():
-            record.discard(folder)
-        for listing in (folder / "data").glob("*.json"):
-            if listing.stem not in study.analyses:
-                for path in tidy.files(folder / "data", listing.stem):
-                    path.unlink(missing_ok=True)
+
+
+def _clear_outdated(plan: Plan) -> None:
+    """Otherwise a run that stops early would leave tables that its provenance does not describe."""
+    folder = plan.folder
+    standing = {key for key, job in plan.jobs.items() if Path(job.receipt).exists()}
+    outdated = [*folder.rglob(".*.partial")]
+    if ("index", "index") not in standing:
+        outdated.append(folder / layout.INDEX)
+    for listing in (folder / "data").glob("*.json"):
+        if ("tidy", listing.stem) not in standing:
+            outdated += tidy.files(folder / "data", listing.stem)
+    for stem, record in records(folder).items():
+        if ("notebook", stem) not in standing:
+            outdated += [folder / name for name in record.files]
+    for path in outdated:
+        path.unlink(missing_ok=True)
 
 
 def _running_plan(name: str) -> Plan:
