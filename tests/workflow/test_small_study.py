@@ -1,5 +1,6 @@
 """One small study from end to end, with a notebook of the user's own."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -60,7 +61,11 @@ def test_a_users_notebook_joins_the_study(results):
     assert '<a href="notebooks/my%20idea.html">What do &lt;I&gt; find?</a>' in index
     assert "There are 40 runs." in index
     assert "semantic.sizes" in index
-    assert "There are 40 runs." in (results / "notebooks" / "00-summary.html").read_text("utf-8")
+    summary = (results / "notebooks" / "00-summary.html").read_text("utf-8")
+    in_view = re.sub(r"<details>.*?</details>", "", summary, flags=re.DOTALL)
+    assert "There are 40 runs." in in_view
+    assert "shortfalls" in summary
+    assert "shortfalls" not in in_view
 
 
 def test_a_page_has_captions_neighbours_and_folded_set_up(results):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from html import escape
 from itertools import groupby
 from pathlib import Path
@@ -21,17 +22,26 @@ from treevo.study.findings import SUFFIXES, Record, records
 from treevo.study.steps.plan import Plan
 
 FOLDED = {"parameters", "injected-parameters", "setup"}
+_NO_SOURCE = {"metadata": {"transient": {"remove_source": True}}}
 
 
 def notebook_page(notebook: Any, record: Record, order: list[str]) -> str:
     exporter = HTMLExporter(
         template_name="basic", exclude_input_prompt=True, exclude_output_prompt=True
     )
+
+    def rendered(cells: Iterable[Any]) -> str:
+        return str(exporter.from_notebook_node(from_dict(notebook | {"cells": list(cells)}))[0])
+
     parts = []
-    for folded, cells in groupby(notebook.cells, _is_folded):
-        part, _ = exporter.from_notebook_node(from_dict(notebook | {"cells": list(cells)}))
-        summary = "<summary>Parameters and set-up</summary>"
-        parts.append(f"<details>{summary}{part}</details>" if folded else part)
+    for folded, group in groupby(notebook.cells, _is_folded):
+        cells = list(group)
+        if folded:  # the code alone: what it shows stays in view
+            code = rendered(cell | {"outputs": []} for cell in cells)
+            cells = [cell | _NO_SOURCE for cell in cells if cell.outputs]
+            label = "Code" if cells else "Parameters and set-up"
+            parts.append(f"<details><summary>{label}</summary>{code}</details>")
+        parts.append(rendered(cells))
     body = re.sub(r"<script\b.*?</script>", "", "\n".join(parts), flags=re.DOTALL)
     links = _neighbours(record.notebook, order)
     return _document(record.title, f"{links}\n<main>{_to_pages(body)}</main>\n{links}")
@@ -56,7 +66,7 @@ def write_index(plan: Plan, order: list[str]) -> None:
 
 
 def _is_folded(cell: Any) -> bool:
-    return bool(FOLDED & {*cell.metadata.get("tags", ())})
+    return cell.cell_type == "code" and bool(FOLDED & {*cell.metadata.get("tags", ())})
 
 
 def _to_pages(body: str, folder: str = "") -> str:
