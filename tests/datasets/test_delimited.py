@@ -326,3 +326,14 @@ def test_padding_counts_towards_no_limit(read, monkeypatch, empty):
     monkeypatch.setattr(limits, "MAX_COLUMNS", 5)
     padding = f",{empty}" * 40 + "\n"
     assert_clean(read(CLEAN.replace("\n", padding) + padding * 500))
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("byte", [b"\xff", b"\xc3", b"\x81"])
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_damaged_utf8_is_named_as_a_cause(read, mark, byte):
+    content = mark + "town,y\nZürich,a\nBe_rn,b\n".encode().replace(b"_", byte)
+    with pytest.raises((TableWarning, TableError), match=r"damaged byte.*encoding='utf-8'"):
+        read(content)
+    with pytest.raises(TableError, match="line 3: this is not utf-8"):
+        read(content, encoding="utf-8")

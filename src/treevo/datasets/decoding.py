@@ -19,11 +19,14 @@ def decode(content: bytes, encoding: str | None, report: Report) -> str:
         raise report.error(f"encoding={encoding!r} is unknown. Try 'utf-8' or 'cp1252'.") from None
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise report.error(f"this is not {encoding} text. Name another `encoding`.", line) from None
+        raise report.error(
+            f"this is not {encoding} text. Correct the line, or name another `encoding`.", line
+        ) from None
     if text is None or "\0" in text:
         raise report.error(
-            "this is not a text file, or it needs an option like encoding='cp1250'. Unpack a "
-            "compressed file first, and export the table of a PDF as CSV."
+            "this is not a text file, or it needs an option like encoding='cp1250'. If it is "
+            "UTF-8 with a damaged byte, encoding='utf-8' will show the line. Unpack a compressed "
+            "file first, and export the table of a PDF as CSV."
         )
     text = text.replace("\ufeff", "").removesuffix("\x1a")  # DOS ends a file with Ctrl-Z
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
@@ -40,7 +43,8 @@ def _likeliest_text(content: bytes, report: Report) -> str | None:
             if reading.encoding == "cp1252":
                 report.note(
                     "it is not UTF-8, so it was read as Windows-1252. If letters look wrong, name "
-                    "its encoding, as in encoding='cp1250'."
+                    "its encoding, as in encoding='cp1250'. It may also be UTF-8 with a damaged "
+                    "byte, whose line encoding='utf-8' will show."
                 )
             return text
     return None
