@@ -1,10 +1,11 @@
 import io
 import zipfile
-from datetime import datetime
+from datetime import datetime, time
 
 import openpyxl
 import pytest
 import xlwt
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 from pandas.testing import assert_frame_equal, assert_series_equal
 
 from treevo.datasets import limits, sheet_xml
@@ -13,8 +14,9 @@ from treevo.datasets.errors import TableError, TableWarning
 ROWS = [["x", "flag", "y"], [1.234, True, "a"], [5, False, "b"], [None, True, "a"]]
 
 
-def workbook(merge=None, **sheets):
-    book = openpyxl.Workbook()
+def workbook(merge=None, epoch=WINDOWS_EPOCH, iso_dates=False, **sheets):
+    book = openpyxl.Workbook(iso_dates=iso_dates)
+    book.epoch = epoch
     book.remove(book.active)
     for title, rows in sheets.items():
         page = book.create_sheet(title)
@@ -45,7 +47,8 @@ def xls(rows):
     page = book.add_sheet("data")
     for line, row in enumerate(rows):
         for column, value in enumerate(row):
-            page.write(line, column, value)
+            form = "yyyy-mm-dd" if isinstance(value, datetime) else "General"
+            page.write(line, column, value, xlwt.easyxf(num_format_str=form))
     book.save(file := io.BytesIO())
     return file.getvalue()
 
@@ -165,6 +168,40 @@ def test_dates_become_categories_and_say_so(read):
     with pytest.warns(TableWarning, match="dates"):
         assert read(content)[0]["day"].tolist() == ["2024-01-02"]
     assert read(content, dates=["day"])[0]["day"].tolist() == [datetime(2024, 1, 2)]
+
+
+CORNER = f'<row r="1048576">{SPACE.format("XFD1048576")}</row></sheetData>'.encode()
+DAYS = ["1850-03-04", "1899-12-29 06:30:01", "1900-01-01", "1903-05-05", "2024-01-02"]
+
+
+@pytest.mark.parametrize("end", [b"</sheetData>", CORNER], ids=["compact", "scattered"])
+@pytest.mark.parametrize("saved", [{}, {"epoch": MAC_EPOCH}, {"iso_dates": True}], ids=str)
+def test_a_date_of_any_age_is_kept(read, saved, end):
+    rows = [[datetime.fromisoformat(day), time(6, 30), -2.5, "a"] for day in DAYS]
+    content = workbook(data=[["day", "hour", "x", "y"], *rows], **saved)
+    X, _ = read(edited(content, b"</sheetData>", end), dates=["day"], categorical=["hour"])
+    assert X.to_numpy().tolist() == [[day, "06:30:00", -2.5] for day, *_ in rows]
+
+
+@pytest.mark.filterwarnings("ignore:.*no class")
+def test_an_early_date_is_kept_in_ods_and_announced_in_xls(read):
+    content = ods(ods_row('office:value-type="date" office:date-value="1850-03-04"'))
+    assert read(content, header=True, target="x", categorical=["x"])[1][3] == "1850-03-04"
+    with pytest.warns(TableWarning, match="'A5' was read as a time of day.*before 1900"):
+        read(xls([*ROWS, [datetime(1850, 3, 4), True, "a"]]), categorical=["x"])
+
+
+@pytest.mark.filterwarnings("ignore:.*no class")
+@pytest.mark.parametrize("number", [2**53, -(2**53) - 1, 10**16, 12345678901234567891])
+@pytest.mark.parametrize("form", ["xlsx", "ods"])
+def test_long_whole_numbers_keep_every_digit(read, form, number):
+    pair = [number, number + 1]
+    rows = "".join(f'<row r="{n}"><c r="A{n}"><v>{v}</v></c></row>' for n, v in enumerate(pair, 5))
+    cells = "".join(ods_row(f'office:value-type="float" office:value="{v}"') for v in pair)
+    content = with_rows(rows) if form == "xlsx" else ods(cells)
+    assert read(content, categorical=["x"])[0]["x"].tolist()[-2:] == [*map(str, pair)]
+    with pytest.raises(TableError, match="too long to tell apart"):
+        read(content, target="x")
 
 
 @pytest.mark.parametrize(

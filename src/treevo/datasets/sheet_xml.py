@@ -1,7 +1,8 @@
 """One look at a sheet's XML, for what calamine hides or cannot survive.
 
-It gives errors and unsaved formulas as empty cells, and it allocates the whole rectangle around
-the cells, so that one space in a far corner would abort Python.
+It gives errors and unsaved formulas as empty cells, rounds long whole numbers, and keeps only the
+time of a date before 1900. It also allocates the whole rectangle around the cells, so that one
+space in a far corner would abort Python.
 """
 
 import io
@@ -9,7 +10,9 @@ import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from functools import cache
+from itertools import product
 from xml.etree.ElementTree import Element, fromstring, iterparse
 
 from treevo.datasets import limits
@@ -18,6 +21,8 @@ from treevo.datasets.errors import Report
 Place = tuple[int, int]  # row and column, counted from 0
 _CHUNK = 1 << 20
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+_LONG = re.compile("-?[0-9]{16,}")
 
 
 @dataclass
@@ -26,6 +31,8 @@ class Findings:
     unsaved: list[Place] = field(default_factory=list)
     merged: list[tuple[Place, Place]] = field(default_factory=list)  # of an ods file
     places: list[Place] = field(default_factory=list)  # of all cells, in the order of an xlsx file
+    long: dict[Place, str] = field(default_factory=dict)  # whole numbers of an ods file
+    times: list[Place] = field(default_factory=list)  # of an xls file
 
 
 def unpack(content: bytes, report: Report) -> dict[str, bytes]:
@@ -77,28 +84,52 @@ def in_one_row(parts: dict[str, bytes], part: str) -> io.BytesIO:
 
 
 def look_at_xlsx(xml: bytes, scattered: bool, report: Report) -> Findings:
-    found, line = Findings(), 0
+    found = Findings()
     if not (scattered or any(sign in xml for sign in (b"f>", b'"e"', b"'e'"))):
         return found
+    for place, kind, saved, formula in _xlsx_cells(xml, report):
+        if scattered:
+            found.places.append(place)
+        if kind == "e" and saved != "#N/A":
+            found.errors.append(place)
+        # A formula whose result is "" has no value either, but it has the type of text.
+        elif kind == "n" and not saved and formula:
+            found.unsaved.append(place)
+    return found
+
+
+def long_or_negative(xml: bytes, report: Report) -> dict[Place, str]:
+    """These numbers of an xlsx sheet, digit for digit."""
+    cells = _xlsx_cells(xml, report) if re.search(rb"v>(?:-|[0-9]{16})", xml) else ()
+    return {
+        place: saved
+        for place, kind, saved, _ in cells
+        if kind == "n" and (saved.startswith("-") or _LONG.fullmatch(saved))
+    }
+
+
+def early_date(days: str, parts: dict[str, bytes]) -> datetime | float:
+    """The date that a negative number stands for, or the number if that is before the year 1."""
+    from_1904 = re.search(rb"""date1904=["'](1|true)""", parts["xl/workbook.xml"])
+    day_0 = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30)
+    try:
+        return day_0 + timedelta(milliseconds=round(float(days) * 86_400_000))
+    except OverflowError:
+        return float(days)
+
+
+def _xlsx_cells(xml: bytes, report: Report) -> Iterator[tuple[Place, str, str, bool]]:
+    """Each cell's place, type and saved value, and whether it has a formula."""
+    line = 0
     for row in _elements(xml, "}row"):
         line, column, namespace = int(row.get("r", line + 1)), -1, row.tag.removesuffix("row")
         if len(row) > limits.MAX_COLUMNS:  # padding repeats itself, and names of columns do not
             limits.check_shape(0, len({"".join(cell.itertext()) for cell in row} - {""}), report)
         for cell in row:
-            column = (
-                _column(cell.get("r", "").rstrip("0123456789"))
-                if "r" in cell.attrib
-                else column + 1
-            )
-            if scattered:
-                found.places.append((line - 1, column))
-            kind, saved = cell.get("t", "n"), cell.findtext(namespace + "v")
-            if kind == "e" and saved != "#N/A":
-                found.errors.append((line - 1, column))
-            # A formula whose result is "" has no value either, but it has the type of text.
-            elif kind == "n" and not saved and cell.find(namespace + "f") is not None:
-                found.unsaved.append((line - 1, column))
-    return found
+            letters = cell.get("r", "").rstrip("0123456789")
+            column = _column(letters) if letters else column + 1
+            saved, formula = cell.findtext(namespace + "v", ""), cell.find(namespace + "f")
+            yield (line - 1, column), cell.get("t", "n"), saved, formula is not None
 
 
 def look_at_ods(xml: bytes, report: Report) -> dict[str, Findings]:
@@ -119,6 +150,8 @@ def look_at_ods(xml: bytes, report: Report) -> dict[str, Findings]:
                 found.errors.append((top, left))
             elif _TABLE + "formula" in cell.attrib and not kinds and len(cell) == 0:
                 found.unsaved.append((top, left))
+            elif _LONG.fullmatch(saved := cell.get(_OFFICE + "value", "")) and kinds:
+                found.long |= dict.fromkeys(product(range(top, bottom), range(left, right)), saved)
             down, across = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
             if down * across > 1:
                 found.merged.append(((top, left), (top + down - 1, left + across - 1)))

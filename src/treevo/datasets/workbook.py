@@ -3,9 +3,10 @@
 import io
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator
+from datetime import time
+from functools import cache, lru_cache
+from itertools import groupby, starmap
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
@@ -19,6 +20,8 @@ from treevo.datasets.spellings import Value
 from treevo.messages import some
 
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_EXACT = 2.0**53  # a float holds every whole number below this
+_Mend = Callable[[Place, float | time], object]  # what a cell holds, given what calamine read
 
 
 class _Sheet(NamedTuple):
@@ -48,6 +51,11 @@ def read_workbook(content: bytes, sheet: str | None, report: Report) -> list[Row
         )
     if found.errors:
         report.note(f"cell {some([*map(_name, found.errors)])} holds an error, read as empty.")
+    if found.times:
+        report.note(
+            f"cell {some([*map(_name, found.times)])} was read as a time of day, as is any date "
+            "before 1900 in xls. If it is such a date, save the workbook as xlsx or CSV."
+        )
     _fill_merged(rows, found.merged, report)
     return rows
 
@@ -58,9 +66,9 @@ def _chosen_sheet(content: bytes, wanted: str | None, report: Report) -> _Sheet:
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
 
     def load(name: str) -> _Sheet:
-        if parts and not ods:
-            return _xlsx_sheet(book, parts, name, report)
-        return _sheet(book.get_sheet_by_name(name), ods.get(name, Findings()), report)
+        if ods:
+            return _sheet(book.get_sheet_by_name(name), ods[name], ods[name].long.get, report)
+        return _xlsx_sheet(book, parts, name, report) if parts else _xls_sheet(book, name, report)
 
     pages = [page for page in book.sheets_metadata if page.typ == SheetTypeEnum.WorkSheet]
     names = [page.name for page in pages]
@@ -94,18 +102,42 @@ def _xlsx_sheet(book: Any, parts: dict[str, bytes], name: str, report: Report) -
     found = sheet_xml.look_at_xlsx(parts[part], scattered, report)
     if scattered:
         book = CalamineWorkbook.from_filelike(sheet_xml.in_one_row(parts, part))
-    return _sheet(book.get_sheet_by_name(name), found, report)
+    saved = cache(lambda: sheet_xml.long_or_negative(parts[part], report))
+
+    def mend(place: Place, read: float | time) -> object:
+        text = saved().get(place, "")
+        if isinstance(read, time):
+            return sheet_xml.early_date(text, parts) if text else read
+        return text if text.lstrip("-").isdigit() else read
+
+    return _sheet(book.get_sheet_by_name(name), found, mend, report)
 
 
-def _sheet(page: Any, found: Findings, report: Report) -> _Sheet:
+def _xls_sheet(book: Any, name: str, report: Report) -> _Sheet:
+    found = Findings()
+
+    def mend(place: Place, read: float | time) -> object:
+        if isinstance(read, time):
+            found.times.append(place)
+        return read
+
+    return _sheet(book.get_sheet_by_name(name), found, mend, report)
+
+
+def _sheet(page: Any, found: Findings, mend: _Mend, report: Report) -> _Sheet:
+    def row(line: int, values: list[Any]) -> Row:
+        for column, value in enumerate(values):
+            if type(value) is float and -_EXACT < value < _EXACT:
+                continue
+            if type(value) in (float, time):
+                value = mend((line - 1, column), value)
+            values[column] = _value(value)
+        return trimmed(line, values)
+
     found.merged += page.merged_cell_ranges or []
     grid = page.to_python(skip_empty_area=False)
     lines = _put_back(grid[0], found.places) if grid and found.places else enumerate(grid, 1)
-    rows = (
-        trimmed(line, [v if type(v) is float else _value(v) for v in values])
-        for line, values in lines
-    )
-    return _Sheet(limits.counted(rows, report), found)
+    return _Sheet(limits.counted(starmap(row, lines), report), found)
 
 
 def _put_back(values: list[Any], places: Iterable[Place]) -> Iterator[tuple[int, list[Any]]]:
@@ -117,7 +149,7 @@ def _put_back(values: list[Any], places: Iterable[Place]) -> Iterator[tuple[int,
 
 @lru_cache(maxsize=4096, typed=True)
 def _value(stored: object) -> Value:
-    if type(stored) is int:
+    if type(stored) is int or type(stored) is float:
         return float(stored)
     text = stored if isinstance(stored, str) else str(stored).removesuffix(" 00:00:00")
     return unicodedata.normalize("NFC", text.strip().replace("\r\n", "\n"))
