@@ -39,10 +39,6 @@ class Cells:
     def texts(self) -> list[str]:
         return list(map(as_text, self.values))
 
-    def written(self) -> dict[str, int]:
-        """The values that the file holds as text, and the code of each."""
-        return {value: code for code, value in enumerate(self.values) if isinstance(value, str)}
-
     @cached_property
     def numbers(self) -> dict[str, NDArray[np.float64]]:
         """By decimal mark, the number that each value spells, or NaN."""

@@ -55,7 +55,7 @@ def _split(text: str, separator: str, report: Report) -> Iterator[Row]:
     try:
         # Not strict, since that refuses a space after a closing quote.
         for cells in split(lines()):
-            if len(written) > 1 and any(_holds_rows(cell, separator) for cell in cells):
+            if len(written) > 1 and any("\n" in cell and separator in cell for cell in cells):
                 list(split(written, strict=True))  # raises if the quote is never properly closed
                 if min(each.count(separator) for each in written) >= len(cells) - 1:
                     report.note(
@@ -71,10 +71,6 @@ def _split(text: str, separator: str, report: Report) -> Iterator[Row]:
             "Close it or remove it.",
             line,
         ) from None
-
-
-def _holds_rows(cell: str, separator: str) -> bool:
-    return "\n" in cell and separator in cell
 
 
 def _sample(text: str, separator: str, report: Report) -> list[Row]:

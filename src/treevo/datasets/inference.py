@@ -16,6 +16,7 @@ from treevo.datasets.spellings import (
     ALWAYS_EMPTY,
     EMPTY,
     UNITS,
+    as_number,
     as_text,
     empty_numbers,
     may_be_empty,
@@ -32,19 +33,14 @@ class _Parsed:
     """A column's distinct values, sorted into numbers and words."""
 
     def __init__(self, cells: Cells, missing: Collection[str], report: Report) -> None:
-        self.cells, self.written = cells, cells.written()
-        errors = sorted({*filter(_SPREADSHEET_ERROR.fullmatch, self.written)} - {*missing})
-        if errors:
+        self.cells = cells
+        written = (value for value in cells.values if isinstance(value, str))
+        if errors := sorted({*filter(_SPREADSHEET_ERROR.fullmatch, written)} - {*missing}):
             report.note(f"in column {cells.name!r}, the error {some(errors)} was read as empty.")
         self.missing = missing = {*missing, *errors}
-        listed = [self.written[text] for text in missing if text in self.written]
-        equal = np.flatnonzero(np.isin(cells.numbers["."], empty_numbers(missing, ".")))
-        listed += [
-            code for code in equal.tolist() if as_text(cells.values[code]) in missing
-        ]  # workbooks
-        self.numbers = {mark: numbers.copy() for mark, numbers in cells.numbers.items()}
-        for numbers in self.numbers.values():
-            numbers[listed] = np.nan
+        stored = {number for number in empty_numbers(missing, ".") if as_text(number) in missing}
+        empty = np.array([value in missing or value in stored for value in cells.values], bool)
+        self.numbers = {mark: np.where(empty, np.nan, each) for mark, each in cells.numbers.items()}
         self.fits = {mark: ~np.isnan(numbers) for mark, numbers in self.numbers.items()}
         self.is_number = self.fits["."] | self.fits[","]
         self.spelled = self.texts(self.is_number)
@@ -54,9 +50,6 @@ class _Parsed:
         """The chosen values, apart from numbers that a workbook holds as such."""
         values = (self.cells.values[code] for code in np.flatnonzero(chosen).tolist())
         return [value for value in values if isinstance(value, str)]
-
-    def meaning(self, text: str, mark: str) -> str:
-        return f"{self.numbers[mark][self.written[text]]:g}"
 
 
 def infer_columns(
@@ -135,7 +128,7 @@ def _is_numeric(parsed: _Parsed, report: Report) -> bool:
         return len(numbers) > 0 or EMPTY.issuperset(parsed.others)
     if not len(numbers):
         return False
-    rows = np.bincount(cells.codes)[[parsed.written[word] for word in words]].sum()
+    rows = np.bincount(cells.codes)[pd.Index(cells.values, object).isin(words)].sum()
     rare = rows <= max(1, _RARE * len(cells.codes))
     measured = len(numbers) > _FEW or not all(map(float.is_integer, numbers))
     if (rare or measured) and len(numbers) > len(words):
@@ -164,7 +157,7 @@ def _settle_mark(parsed: _Parsed, seen: set[str], separator: str | None, report:
         mark = next(iter(seen))
         if mark not in written:
             report.note(
-                f"{text!r} in column {name!r} was read as {parsed.meaning(text, mark)}, since "
+                f"{text!r} in column {name!r} was read as {as_number(text, mark):g}, since "
                 f"other columns have {mark!r} as their decimal mark (see `decimal`)."
             )
         return mark
@@ -175,8 +168,8 @@ def _settle_mark(parsed: _Parsed, seen: set[str], separator: str | None, report:
             report.note(f"column {name!r} was read with a decimal comma. If not, set decimal='.'.")
             return ","
     raise report.error(
-        f"{text!r} in column {name!r} could be {parsed.meaning(text, '.')} or "
-        f"{parsed.meaning(text, ',')}. Name the decimal mark with decimal='.' or decimal=','.",
+        f"{text!r} in column {name!r} could be {as_number(text, '.'):g} or "
+        f"{as_number(text, ','):g}. Name the decimal mark with decimal='.' or decimal=','.",
         parsed.cells.line_of(text),
     )
 
@@ -224,8 +217,7 @@ def _check_units(parsed: _Parsed, report: Report) -> None:
 
 
 def _text_column(cells: Cells, missing: Collection[str], report: Report) -> pd.Series:
-    name = cells.name
-    column = _categories(cells, {*EMPTY, *missing}, report)
+    name, column = cells.name, _categories(cells, {*EMPTY, *missing}, report)
     texts = column.cat.categories.tolist()
     if {text.lower() for text in texts} <= {"true", "false"}:  # each program has its own case
         truths = np.array([*(text.lower() == "true" for text in texts), -1])[column.cat.codes]

@@ -67,7 +67,8 @@ def _chosen_sheet(content: bytes, wanted: str | None, report: Report) -> _Sheet:
 
     def load(name: str) -> _Sheet:
         if ods:
-            return _sheet(book.get_sheet_by_name(name), ods[name], ods[name].long.get, report)
+            found = ods.get(name, Findings())
+            return _sheet(book.get_sheet_by_name(name), found, found.long.get, report)
         return _xlsx_sheet(book, parts, name, report) if parts else _xls_sheet(book, name, report)
 
     pages = [page for page in book.sheets_metadata if page.typ == SheetTypeEnum.WorkSheet]
@@ -149,7 +150,7 @@ def _put_back(values: list[Any], places: Iterable[Place]) -> Iterator[tuple[int,
 
 @lru_cache(maxsize=4096, typed=True)
 def _value(stored: object) -> Value:
-    if type(stored) is int or type(stored) is float:
+    if isinstance(stored, int | float) and not isinstance(stored, bool):
         return float(stored)
     text = stored if isinstance(stored, str) else str(stored).removesuffix(" 00:00:00")
     return unicodedata.normalize("NFC", text.strip().replace("\r\n", "\n"))
