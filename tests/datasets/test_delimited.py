@@ -337,3 +337,9 @@ def test_damaged_utf8_is_named_as_a_cause(read, mark, byte):
         read(content)
     with pytest.raises(TableError, match="line 3: this is not utf-8"):
         read(content, encoding="utf-8")
+
+
+def test_the_separator_settles_a_mark_that_every_number_has(read):
+    assert read("x\ty\n1.234\ta\n2.500\tb\n")[0]["x"].tolist() == [1.234, 2.5]
+    with pytest.warns(TableWarning, match="decimal comma"):
+        assert read("x;y\n1,234;a\n2,500;b\n")[0]["x"].tolist() == [1.234, 2.5]

@@ -235,3 +235,8 @@ def test_padding_counts_towards_no_limit(read, monkeypatch):
     monkeypatch.setattr(limits, "MAX_CELLS", 12)
     padding = "".join(f'<row r="{n}"><c r="C{n}" s="0"/></row>' for n in range(5, 10_000))
     assert len(read(with_rows(padding))[1]) == 3
+
+
+def test_a_date_before_the_year_1_stays_a_number(read):
+    content = workbook(data=[["day", "y"], [datetime(1899, 12, 29), "a"]])
+    assert read(edited(content, b"<v>-1<", b"<v>-900000<"))[0]["day"].tolist() == [-900_000]
