@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from treevo.study.claims import Claim
+from treevo.study.claims import Claim, weighed
 from treevo.study.study import Study
 from workflow.claims.lazy import rules
 from workflow.claims.lazy.evidence import Evidence, Judged
@@ -92,7 +92,7 @@ def _about(measure: str) -> tuple[Claim, ...]:
     )
 
 
-CLAIMS = (
+_STATED = (
     *_about("accuracy"),
     _claim(
         "standard-ahead-of-small-samples",
@@ -160,4 +160,14 @@ CLAIMS = (
         rules.saves_less_than_counted,
         timed=True,
     ),
+)
+
+# All three claims on a measure rest on lazy 10's lead on standard GP.
+CLAIMS = weighed(
+    _STATED,
+    counted_with={
+        f"{claim}-{measure}": f"post-hoc-{measure}"
+        for claim in ("best", "comparable")
+        for measure in ("accuracy", "f-score")
+    },
 )
