@@ -102,6 +102,12 @@ def test_with_many_classes_the_front_skips_large_sizes_but_not_the_choice(monkey
     assert sum(tree.n_leaves for tree in thinned.front_[32:]) < 400 < 20 * len(whole.front_)
 
 
+def test_many_small_classes_are_not_taken_for_noise():
+    X = pd.DataFrame({"row": np.arange(12).repeat(12 * 12), "seat": np.tile(np.arange(12), 144)})
+    y = X["row"].astype(str) + "/" + X["seat"].astype(str)
+    assert fit(X, y).score(X, y) > 0.9
+
+
 def test_the_search_stops_early_where_nothing_is_left_to_gain(monkeypatch):
     calls, breed = count(), search.breed
     monkeypatch.setattr(search, "breed", lambda *arguments: (next(calls), breed(*arguments)))

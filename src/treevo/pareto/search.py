@@ -15,14 +15,14 @@ from treevo.pareto.variation import INSERT, REBUILD, REGROW, REMOVE
 from treevo.pareto.workers import Workers
 from treevo.schema import Matrix
 
-OFFSPRING = 3_000  # in one round, on a small table
+OFFSPRING = 1_250  # in one round, on a small table
 MOST_ROUNDS = 12  # in one stage
 PATIENCE, STALL = 2, 1.0  # a stage ends once so many rounds have gained less than so many nats
 SEEDS = 2  # greedy attempts at each size
 NEAR = 8  # sizes up to this are always near the choice
 SMALL = 6  # leaves: up to here the search aims at the fewest errors that any tree can make
 FAR = 0.08  # the share of parents that are drawn from all sizes
-RESTARTS = 10  # each with a third of a round's offspring
+RESTARTS = 8  # each as long as a round, or shorter where a scan reads many slots
 FIRST_LEAVES = 32
 HEADROOM = 8  # leaves past the limit, since the best trees are often prunings of larger ones
 MAX_LEAVES = 512
@@ -137,7 +137,7 @@ class Search:
         rules, kept = self._rules, self._archives
         self._rules = rules._replace(max_leaves=min(SMALL + 1, rules.max_leaves))
         self._archives = [Archive.of(self._table, self._most) for _ in kept]
-        shape = self._brood(OFFSPRING / 3)
+        shape = self._brood(OFFSPRING * min(1, 60 / len(self._table.by_slot)) ** 0.5)
         self._evolve(self._rng.integers(1, self._rules.max_leaves + 1, shape), workers)
         for archive, fresh in zip(kept, self._archives, strict=True):
             archive.adopt(fresh, rules.rate)
@@ -147,7 +147,7 @@ class Search:
         """The islands, and each one's share of the offspring: fewer where each costs more."""
         slots, words = self._table.by_slot.shape
         work = words * (min(slots, WINDOW) + 4 * FIRST_LEAVES)
-        share = self._effort * min(1, 3000 / work) ** (1 / 3)
+        share = self._effort * min(1, 40_000 / work) ** (1 / 3)
         return len(self._archives), ceil(offspring * share / len(self._archives))
 
     def _parents(self) -> Indices:

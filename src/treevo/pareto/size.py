@@ -10,6 +10,7 @@ from treevo.schema import Matrix
 
 TREE_WEIGHT = 0.8  # below 1, since many trees describe the same split of the rows
 NOISE = 0.055  # a nat must save at least this many errors, times the square root of all errors
+NEIGHBOURS = 8  # of those, no more count than the rows of so many classes, which one test may meet
 LOG_LOSS_WEIGHT = 0.9  # as TREE_WEIGHT
 IMAGINED_ROWS = 4.0  # in every leaf, shared among the classes
 TYPICAL_TEST = 8  # nats
@@ -30,7 +31,8 @@ class ErrorCost:
         self._errors = np.linspace(0, 1, 513) ** 2 * rows * (1 - 1 / classes)
         errors = (self._errors[1:] + self._errors[:-1]) / 2
         listing = np.log((rows - errors) * (classes - 1) / errors) / TREE_WEIGHT
-        worth = np.minimum(listing, 1 / (NOISE * np.sqrt(errors)))
+        noisy = errors.clip(max=rows * NEIGHBOURS / classes)
+        worth = np.minimum(listing, 1 / (NOISE * np.sqrt(noisy)))
         self._nats = np.append(0, np.cumsum(worth * np.diff(self._errors)))
 
     def total(self, leaves: Any, price: Any, loss: Any) -> Any:
