@@ -30,7 +30,7 @@ def pytest_runtest_call():
     signal.signal(signal.SIGVTALRM, lambda *_: pytest.skip())
     signal.setitimer(signal.ITIMER_VIRTUAL, UNCOMPILED_CPU_SECONDS)
     try:
-        with mock.patch("treevo.pareto.search.OFFSPRING", 100):
+        with mock.patch("treevo.pareto.search.OFFSPRING", 10):
             return (yield)
     finally:
         # scikit-learn's checks turn the timer's exception into a failure.

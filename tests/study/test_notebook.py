@@ -31,9 +31,9 @@ def said(tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", ["lazy", "mine"])
 def test_a_fresh_clone_has_the_published_runs_and_says_so(said, tmp_path, name):
     study, page = open_page(name, DEFAULT, seed=None)
+    assert text.PUBLISHED in said(), "the defaults have changed: run `snakemake publish`"
     assert study.rows("lazy")["dataset"].nunique() == 10
     assert page.findings()["03-semantic-search"].answer
-    assert text.PUBLISHED in said()
     assert not (tmp_path / "results").exists()
 
 
