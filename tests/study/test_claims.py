@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from treevo.files import project_root
 from treevo.study import statistics
 from treevo.study.claims import Verdict, above, agrees, below, stays_bounded, verdict
 from treevo.study.config import load_settings
@@ -47,7 +48,8 @@ def test_intervals_cover_at_their_level():
 def test_the_default_study_tests_every_claim():
     claims = [claim for each in claims_by_analysis().values() for claim in each]
     assert len({claim.id for claim in claims}) == len(claims) >= 25
-    assert not any(claim.mismatch(Study(load_settings())) for claim in claims)
+    published = Study(load_settings(), tidy=project_root() / "docs" / "results" / "data")
+    assert not any(claim.mismatch(published) for claim in claims)
 
 
 @pytest.mark.parametrize(

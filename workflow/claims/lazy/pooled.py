@@ -22,7 +22,7 @@ def mean(by_fold: pd.Series, alpha: float = ALPHA) -> Estimate:
     folds = by_fold.groupby("dataset", sort=False)
     value, parts = folds.mean().mean(), folds.var() / folds.size() / folds.ngroups**2
     error = np.sqrt(parts.sum(min_count=1))  # NaN, and so never clear, if no set has two folds
-    freedom = parts.sum() ** 2 / (parts**2 / (folds.size() - 1)).sum() if error else 1
+    freedom = parts.sum() ** 2 / (parts**2 / (folds.size() - 1)).sum() if error > 0 else 1
     margin = error * stats.t.ppf(1 - alpha / 2, freedom)
     return Estimate(value, error, value - margin, value + margin)
 
