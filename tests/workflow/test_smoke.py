@@ -58,8 +58,9 @@ def test_pages_need_no_network_and_their_links_lead_somewhere(results):
     for page in [results / "index.html", *(results / "notebooks").glob("*.html")]:
         html = page.read_text(encoding="utf-8")
         assert "<script" not in html
-        for link in re.findall(r'<(?:a|img|link)\b[^>]*?(?:href|src)="([^"#]+)', html):
-            assert link.startswith("data:") or (page.parent / link).exists(), (page.name, link)
+        for tag, link in re.findall(r'<(a|img|link)\b[^>]*?(?:href|src)="([^"#]+)', html):
+            elsewhere = link.startswith("https:" if tag == "a" else "data:")
+            assert elsewhere or (page.parent / link).exists(), (page.name, link)
 
 
 def test_the_study_records_what_it_came_from(results):
