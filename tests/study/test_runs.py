@@ -63,7 +63,9 @@ def test_a_setting_repeats_only_the_runs_that_depend_on_it():
 
     forest = repeated({"learners": {"random forest": {"parameters": {"n_estimators": 3}}}})
     assert {run.labels["method"] for run in forest} == {"random forest"}
-    learners = [each for run in repeated({"gp": {"tie_rounds": 1}}) for each in run.given(Learner)]
+    # One run of `ideas` holds standard and lazy GP together.
+    apart = [run for run in repeated({"gp": {"tie_rounds": 1}}) if "source" not in run.arguments]
+    learners = [each for run in apart for each in run.given(Learner)]
     assert learners
     standard = [each for each in learners if each.parameters.get("evaluation", "full") != "lazy"]
     assert not standard
@@ -261,7 +263,7 @@ print(json.dumps(stale))
 def test_an_edit_repeats_the_runs_that_it_could_change_and_no_others(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "src" / "treevo")
     shutil.copytree(project_root() / "workflow", tmp_path / "workflow")
-    for folder in ("config", "data"):
+    for folder in ("config", "data", "notebooks"):
         (tmp_path / folder).symlink_to(project_root() / folder)
     (tmp_path / "undeclared.py").write_text("def experiment(): from treevo import GPTreeClassifier")
     harmless = ["export/drawing.py", "study/style.py", "study/page.py", "datasets/fetching.py"]
