@@ -182,7 +182,6 @@ for position, page in enumerate(plan.of("notebook")):
             touch(page.receipt),
         params:
             stem=page.name,
-            receipt=page.receipt,  # so that the page, asked for by name, is made again too
         log:
             f"{RESULTS}/logs/{page.name}.ipynb",
         resources:
@@ -198,7 +197,5 @@ rule index:
     output:
         f"{RESULTS}/{layout.INDEX}",
         touch(INDEX.receipt),
-    params:
-        receipt=INDEX.receipt,
     shell:
         "{STEP} index {RESULTS} index"

@@ -4,7 +4,7 @@ rerun-incomplete: true
 nolock: true
 # The reason for a job lists every table and figure that it waits for.
 quiet: [reason]
-# A receipt's name changes with all that its job depends on, so Snakemake need compare little else.
-rerun-triggers: [mtime, params]
+# A receipt's name changes with all that its job depends on, so Snakemake need compare nothing else.
+rerun-triggers: [mtime]
 # The default scheduler solves an integer program after every job, which takes longer than many jobs.
 scheduler: greedy

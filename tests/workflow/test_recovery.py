@@ -82,8 +82,6 @@ def test_a_changed_setting_shows_even_without_snakemakes_records(finished):
     output = finished.run(study="tiny", **TINY | {"semantic": {"sizes": [4], "instances": 10}})
     assert "other settings (semantic.sizes)" in output
     assert finished.tables("tiny")["mambrini-table-3.csv"] != before
-    finished.run(study="tiny", arguments=["results/tiny/notebooks/03-semantic-search.html"], **TINY)
-    assert finished.tables("tiny")["mambrini-table-3.csv"] == before
 
 
 def test_a_job_needs_nothing_from_the_environment_of_the_run(finished):

@@ -81,7 +81,6 @@ def _executed(plan: Plan, source: Path) -> Any:
             language="python",
             kernel_manager_class=f"{__name__}._OwnKernel",
             progress_bar=False,
-            request_save_on_cell_execute=False,
             start_timeout=600,
         )
     except papermill.PapermillExecutionError as error:
