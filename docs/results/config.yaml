@@ -13,6 +13,7 @@ analyses:
 - scaling
 - comparison
 - ablation
+- ideas
 notebooks: []
 datasets:
 - autos
@@ -84,6 +85,7 @@ learners:
       n_estimators: 100
     tune: {}
     raw: false
+figure_width: screen
 semantic:
   sizes:
   - 9
@@ -111,6 +113,23 @@ lazy:
   - 5
   - 10
   timed_repeats: 2
+  working_reading:
+    lazy_elite: rescored
+    tournament_size: 5
+  fresh_readings:
+    nearest:
+      tournament_size: 5
+      lazy_elite: rescored
+    kindest:
+      tournament_size: 5
+      lazy_elite: rescored
+      final_by: accuracy
+    matching:
+      tournament_size: 5
+      replace_root: false
+      final_by: accuracy
+  fresh_repeats:
+    matching: 2
 theory:
   instances: 400
   sgmp_sizes:
@@ -134,37 +153,72 @@ theory:
   - 1000000
   cap_instances: 1000
 sensitivity:
+  repeats: 1
   tournament_sizes:
   - 2
   - 5
-  - 10
+  factors:
+    elite:
+      sampled elite:
+        lazy_elite: winner
+      rescored elite:
+        lazy_elite: rescored
+    root:
+      replaceable root:
+        replace_root: true
+      protected root:
+        replace_root: false
+    node choice:
+      uniform nodes:
+        node_choice: uniform
+      nodes by descent:
+        node_choice: descent
+    sample:
+      shared sample:
+        lazy_sample: tournament
+      own samples:
+        lazy_sample: contestant
+    final tree:
+      fittest last tree:
+        final_by: fitness
+        final_from: last
+      most accurate last tree:
+        final_by: accuracy
+        final_from: last
+      fittest tree of the run:
+        final_by: fitness
+        final_from: run
+  half_fraction:
+  - tournament
+  - elite
+  - root
+  - node choice
+  - sample
   node_penalties:
   - 0.02
   - 0.005
   - 0.002
   - 0.0
   readings:
-    penalty on leaves only:
-      penalty_counts: leaves
-    shallower first trees:
-      initial_depth: 2
-    first trees start with a split:
-      initial_root: split
-    deeper trees:
-      initial_depth: 6
-      max_depth: 12
-    one offspring a crossover:
-      offspring: 1
+    thresholds over the range:
+      thresholds: range
+    leaves labelled by majority:
+      leaf_labels: majority
+    mutation of one node only:
+      mutation: node
+    full first trees:
+      split_probability: 1.0
     weight step of 1 / sample size:
       weight_step: sample
-    more growth on ties:
-      tie_rounds: 10
-    one sample a generation:
-      lazy_sample: generation
-    elite scored on all rows:
-      lazy_elite: rescored
-    final tree not rescored:
-      lazy_final: elite
+    penalty on leaves only: {}
+    shallower first trees: {}
+    first trees start with a split: {}
+    deeper trees: {}
+    one offspring a crossover: {}
+    more growth on ties: {}
+    one sample a generation: {}
+    elite scored on all rows: {}
+    final tree not rescored: {}
 hardness:
   instances: 200
   repeats: 10
@@ -180,6 +234,10 @@ generalisation:
   - 32
   - 64
   - 128
+  block_variables:
+  - 2
+  - 4
+  - 6
   repeats: 30
 scaling:
   rows:
@@ -190,3 +248,18 @@ scaling:
   - 1000000
   columns: 20
   repeats: 3
+  datasets:
+  - letter
+  - pendigits
+  - spambase
+  - splice
+  - waveform
+ideas:
+  generations: 100
+  sample_share: 0.1
+  repeats: 1
+sweep:
+  learners:
+  - standard GP
+  parameters: {}
+reference: null
