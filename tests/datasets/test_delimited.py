@@ -137,7 +137,8 @@ def test_an_error_names_the_option_that_settles_it(read, content, message, optio
         (HEAD, {}, "no rows"),
         (b"\x1f\x8b\x08", {}, "compressed"),
         (b"\xd0\xcf\x11\xe0", {}, "password"),
-        ("x,y\n1,\0\n" * 9, {}, "not a text file"),
+        ("x,y\n1,\0\n" * 9, {}, "encoding"),
+        ("x,y\n1,\0\n" * 9, {"encoding": "utf-8"}, "not a text file"),
         (CLEAN.encode() + b"\xff", {"encoding": "utf-8"}, "line 6: this is not utf-8"),
         (CLEAN.replace(",bad", ',"bad', 1), {}, "line 3.*quote"),
         (CLEAN.replace("Köln", '"Köln'), {}, "line 3.*quote"),
@@ -185,11 +186,25 @@ def test_a_number_can_stand_for_an_empty_cell(read, written, listed):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("words", ["✓ ★", "Łódź żółć Čech", "да нет", "É Ø ação", "± ½ ™", "是 否"])
+@pytest.mark.parametrize("words", ["Łódź żółć Čech", "да нет", "É Ø ação", "± ½ ™", "是 否"])
 def test_short_texts_in_any_script_are_decoded(read, words, encoding):
     words = words.split()
     content = f"{words[0]}\ty\r\n" + "".join(f"1\t{word}\r\n" for word in words)
     assert read(content.encode(encoding), header=True)[1].tolist() == words
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("words", ["✓ ★", "≤3 ≥5", "₹ €", "°C µg", "ÉTÉ HIVER"])
+def test_symbols_are_decoded_or_the_message_asks_for_the_encoding(read, words, encoding):
+    words = words.split()
+    content = (f"{words[0]}\ty\r\n" + "".join(f"1\t{w}\r\n" for w in words)).encode(encoding)
+    try:
+        _, y = read(content, header=True)
+    except (TableWarning, TableError) as message:
+        assert "encoding=" in str(message)
+        _, y = read(content, header=True, encoding=encoding)
+    assert y.tolist() == words
 
 
 @pytest.mark.parametrize(
@@ -207,7 +222,7 @@ def test_short_texts_in_any_script_are_decoded(read, words, encoding):
 )
 def test_a_doubtful_type_is_announced(read, cells, message, first):
     with pytest.warns(TableWarning, match=message):
-        assert read(column(*cells))[0]["x"][0] == first
+        assert read(column(*cells), encoding="utf-8")[0]["x"][0] == first
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """From a file's bytes to text."""
 
-import math
 import re
 import unicodedata
 
@@ -8,7 +7,8 @@ from charset_normalizer import from_bytes
 
 from treevo.datasets.errors import Report
 
-_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252", "utf_16_le", "utf_16_be"]  # best first
+_ENCODINGS = ["ascii", "utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_MESS = 2.5  # the library's limit suits prose, and a table of symbols is far messier
 
 
 def decode(content: bytes, encoding: str | None, report: Report) -> str:
@@ -22,10 +22,10 @@ def decode(content: bytes, encoding: str | None, report: Report) -> str:
         raise report.error(
             f"this is not {encoding} text. Correct the line, or name another `encoding`.", line
         ) from None
-    if text is None or "\0" in text:
+    if text is None or "\0" in text or re.fullmatch("[^\t-~]+", text):  # no separator or line
         raise report.error(
-            "this is not a text file, or it needs an option like encoding='cp1250'. If it is "
-            "UTF-8 with a damaged byte, encoding='utf-8' will show the line. Unpack a compressed "
+            "this is not a text file, or it needs an option like encoding='cp1252'. For UTF-8 "
+            "with many symbols or a damaged byte, give encoding='utf-8'. Unpack a compressed "
             "file first, and export the table of a PDF as CSV."
         )
     text = text.replace("\ufeff", "").removesuffix("\x1a")  # DOS ends a file with Ctrl-Z
@@ -34,17 +34,13 @@ def decode(content: bytes, encoding: str | None, report: Report) -> str:
 
 
 def _likeliest_text(content: bytes, report: Report) -> str | None:
-    # The library ranks for prose, and takes about one UTF-8 table in a hundred for something else.
-    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf)
-    for reading in sorted(readings, key=lambda each: _ENCODINGS.index(each.encoding)):
-        text = str(reading)
-        has_lines = re.search("[\r\n]", text) and re.search("[\t -~]", text)
-        if "\0" not in text and (has_lines or text.isascii()):
-            if reading.encoding == "cp1252":
-                report.note(
-                    "it is not UTF-8, so it was read as Windows-1252. If letters look wrong, name "
-                    "its encoding, as in encoding='cp1250'. It may also be UTF-8 with a damaged "
-                    "byte, whose line encoding='utf-8' will show."
-                )
-            return text
-    return None
+    answer = from_bytes(
+        content, cp_isolation=_ENCODINGS, threshold=_MESS, preemptive_behaviour=False
+    ).best()
+    if answer and answer.encoding == "cp1252":
+        report.note(
+            "it was read as Windows-1252. If letters look wrong, name its encoding, as in "
+            "encoding='cp1250'. For UTF-8 with many symbols or a damaged byte, give "
+            "encoding='utf-8'."
+        )
+    return None if answer is None else str(answer)

@@ -26,7 +26,8 @@ def find_table(
     if not any(row.width > 1 for row in rows):
         raise report.error(
             "only one column was found, and a table needs a feature and a class. "
-            "If another character parts the cells, name it, as in separator=':'."
+            "If another character parts the cells, name it, as in separator=':'. "
+            "A text file may also need its `encoding` named."
         )
     if searching := header is None:
         rows = _without_margins(rows, report)
