@@ -30,7 +30,7 @@ def _changes_to_gp(study: Study) -> dict[str, Changes]:
     return {
         f"{section}.{name}": changes
         for section, entries in sections.items()
-        for name, changes in (entries or {}).items()
+        for name, changes in entries.items()
         if changes
     }
 

@@ -34,11 +34,7 @@ def factors(study: Study) -> dict[str, dict[str, Changes]]:
     settings = study.settings.sensitivity
     sizes = sorted(settings.tournament_sizes)
     given = {TOURNAMENT: {f"tournaments of {size}": {"tournament_size": size} for size in sizes}}
-    kept = {
-        factor: {level: each for level, each in (levels or {}).items() if each is not None}
-        for factor, levels in (given | settings.factors).items()
-    }
-    return {factor: levels for factor, levels in kept.items() if levels}
+    return {factor: levels for factor, levels in (given | settings.factors).items() if levels}
 
 
 def design(study: Study) -> list[Reading]:
@@ -54,15 +50,14 @@ def design(study: Study) -> list[Reading]:
             changes = {key: value for _, each in chosen for key, value in each.items()}
             found.append(Reading(", ".join(names) or OWN_READING, changes, levels))
     for name, further in {OWN_READING: {}, **settings.readings}.items():
-        if all(own | dict(each.changes) != own | (further or {}) for each in found):
-            found.append(Reading(name, further or {}))
+        if all(own | dict(each.changes) != own | further for each in found):
+            found.append(Reading(name, further))
     return found
 
 
 def fresh_readings(study: Study) -> dict[str, Changes]:
     """Those that were chosen from the design, to be repeated on fresh folds."""
-    chosen = study.settings.lazy.fresh_readings
-    return {name: changes for name, changes in chosen.items() if changes is not None}
+    return dict(study.settings.lazy.fresh_readings)
 
 
 def parameters(study: Study, changes: Changes) -> dict[str, Any]:

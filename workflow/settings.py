@@ -28,7 +28,7 @@ class Lazy(Section):
     instances: Several[Count]
     timed_repeats: Count
     working_reading: Parameters
-    fresh_readings: dict[Text, Parameters | None]
+    fresh_readings: dict[Text, Parameters]
     fresh_repeats: dict[Text, Count]
 
 
@@ -43,10 +43,10 @@ class Theory(Section):
 class Sensitivity(Section):
     repeats: Count
     tournament_sizes: Several[Count]
-    factors: dict[Text, dict[Text, Parameters | None] | None]
+    factors: dict[Text, dict[Text, Parameters]]
     half_fraction: list[Text]
     node_penalties: Several[Annotated[float, Field(ge=0, le=1)]]
-    readings: dict[Text, Parameters | None]
+    readings: dict[Text, Parameters]
 
 
 class Hardness(Section):

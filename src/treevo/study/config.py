@@ -11,13 +11,12 @@ from pydantic import ValidationError
 from treevo.files import project_root
 from treevo.study import project
 from treevo.study.errors import SWEEP_HINT, StudyError, hint
-from treevo.study.settings import Settings
+from treevo.study.settings import Settings, listed
 
 DEFAULTS = Path("config", "paper.yaml")
 
 _TEXT_KEYS = {"study", "notebooks", "dataset", "missing"}
 _NAMING_KEYS = {"path", "name", "target", "sheet", "drop", "categorical", "encoding"}
-_NAMED_ENTRIES = {"learners", "readings"}  # sections in which `null` drops an entry
 _WORDS = {"true": True, "false": False, "null": None}
 
 
@@ -57,7 +56,7 @@ def load_settings(*changes: Mapping[str, Any], root: Path = Path()) -> Settings:
     own = [read_study_file(root / DEFAULTS)] if (root / DEFAULTS).is_file() else []
     merged = _typed(defaults)
     for change in map(_typed, (*own, *changes)):
-        for path in _listed(change.pop("replace", [])):
+        for path in listed(change.pop("replace", [])):
             _empty(merged, str(path))
         merged = _merge(merged, change)
     try:
@@ -94,10 +93,6 @@ def _departing(ours: Any, defaults: Any, path: str = "") -> Iterator[str]:
                 yield from _departing(ours[name], value, f"{path}.{name}".lstrip("."))
 
 
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
 def _empty(merged: dict[str, Any], path: str) -> None:
     section: Any = merged
     for name in path.split("."):
@@ -108,25 +103,33 @@ def _empty(merged: dict[str, Any], path: str) -> None:
     section.clear()
 
 
-def _merge(base: Any, change: Any, key: str = "") -> Any:
+def _has_named_entries(path: tuple[str, ...]) -> bool:
+    """Whether `null` drops an entry of this section. Elsewhere it is a value."""
+    match path:
+        case ["learners"] | ["lazy", "fresh_readings"]:
+            return True
+        case ["sensitivity", "readings" | "factors"] | ["sensitivity", "factors", _]:
+            return True
+    return False
+
+
+def _merge(base: Any, change: Any, path: tuple[str, ...] = ()) -> Any:
     # A learner of another class must not inherit the parameters of the one it replaces.
     if not isinstance(base, Mapping) or not isinstance(change, Mapping) or "class" in change:
         return change
-    merged = {**base, **{name: _merge(base.get(name), change[name], name) for name in change}}
-    if key in _NAMED_ENTRIES:
-        for name in (name for name, entry in change.items() if entry is None):
-            if name not in base:
-                raise StudyError(
-                    f"`{key}` has no {name!r} to drop.{hint(str(name), map(str, base))}"
-                )
-    return merged
+    for name, entry in change.items():
+        if entry is None and name not in base and _has_named_entries(path):
+            raise StudyError(
+                f"`{path[-1]}` has no {name!r} to drop.{hint(str(name), map(str, base))}"
+            )
+    return {**base, **{key: _merge(base.get(key), change[key], (*path, key)) for key in change}}
 
 
-def _without_dropped(value: Any, key: str = "") -> Any:
+def _without_dropped(value: Any, path: tuple[str, ...] = ()) -> Any:
     if not isinstance(value, Mapping):
         return value
-    kept = (name for name in value if value[name] is not None or key not in _NAMED_ENTRIES)
-    return {name: _without_dropped(value[name], name) for name in kept}
+    kept = (name for name in value if value[name] is not None or not _has_named_entries(path))
+    return {name: _without_dropped(value[name], (*path, name)) for name in kept}
 
 
 def _typed(value: Any, key: Any = None) -> Any:
@@ -134,7 +137,7 @@ def _typed(value: Any, key: Any = None) -> Any:
     if key in _TEXT_KEYS:
         return value
     if key == "datasets":
-        return [_file_entry(each) for each in _listed(value)]
+        return [_file_entry(each) for each in listed(value)]
     if isinstance(value, Mapping):
         return {name: _typed(item, name) for name, item in value.items()}
     if isinstance(value, list | tuple):

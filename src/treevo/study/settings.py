@@ -19,7 +19,7 @@ from treevo.study.errors import hint
 Item = TypeVar("Item")
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
@@ -48,7 +48,7 @@ Count = Annotated[int, Field(ge=1, le=10**12)]
 Sample = Annotated[int, Field(ge=2, le=10**12)]
 Text = Annotated[str, BeforeValidator(lambda v: str(v) if type(v) in (int, float) else v)]
 Several = Annotated[
-    list[Item], BeforeValidator(_listed), Field(min_length=1), AfterValidator(_distinct)
+    list[Item], BeforeValidator(listed), Field(min_length=1), AfterValidator(_distinct)
 ]
 Parameters = dict[str, Any]
 
@@ -76,7 +76,7 @@ class Settings(Section):
     study: Annotated[Text, AfterValidator(_folder_name)]
     seed: Annotated[int, Field(ge=0, lt=2**32)]
     analyses: Several[Annotated[str, AfterValidator(_known_analysis)]]
-    notebooks: Annotated[list[str], BeforeValidator(_listed), AfterValidator(_distinct)]
+    notebooks: Annotated[list[str], BeforeValidator(listed), AfterValidator(_distinct)]
     datasets: Several[
         Annotated[
             Annotated[str, Tag("<name>")] | Annotated[OwnData, Tag("<file>")],
