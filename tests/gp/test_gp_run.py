@@ -116,17 +116,6 @@ def test_stepping_reading_and_timing_leave_the_run_unchanged(table, evaluation, 
         assert run.n_evaluations == fitted.n_evaluations_ == run.history()["evaluations"].iloc[-1]
 
 
-def test_a_copy_that_goes_on_row_by_row_leaves_the_run_unchanged(table):
-    model = small(final_from="run", history=True, generations=20)
-    run = start_evolution(model, *table)
-    rowwise = run.row_by_row()
-    rowwise.advance(20)
-    assert run.tree() == small(generations=0).fit(*table).tree_
-    run.advance(20)
-    assert rowwise.tree() == run.tree() == model.fit(*table).tree_
-    assert run.history().equals(model.history_)
-
-
 def test_there_is_no_history_unless_asked_for(table):
     model = small(generations=2, history=True).fit(*table)
     assert not hasattr(model.set_params(history=False).fit(*table), "history_")

@@ -39,9 +39,6 @@ class HookedEvolution(Evolution):
         self._breeding = settings._replace(evaluation=SCORED if selection is None else SELECTED)
         super().__init__(training, settings, rng, history=history)
 
-    def row_by_row(self) -> Evolution:
-        raise ValueError("A run with hooks cannot be copied to go on row by row.")
-
     def _scores(self) -> Scores:
         if self._scored is None:
             predicted = self._predicted()

@@ -24,7 +24,7 @@ from treevo.gp.lazy import empty_arena
 from treevo.gp.leaves import label_by_majority
 from treevo.gp.rules import candidate_genes
 from treevo.gp.selection import empty_choice
-from treevo.gp.settings import FULL, LAZY, ROWWISE, KernelSettings
+from treevo.gp.settings import FULL, LAZY, KernelSettings
 from treevo.gp.variation import populate
 from treevo.gp.weights import even_urn
 from treevo.schema import Matrix
@@ -143,18 +143,6 @@ class Evolution:
         table = self._logbook.table()
         scored = self._settings.rescore_final | (table["generation"] == 0)
         return table.assign(evaluations=table["evaluations"] + scored * self._population_cost)
-
-    def row_by_row(self) -> "Evolution":
-        """A copy of a standard run that goes on row by row, with its clock at zero.
-
-        It shares the training rows and scratch memory, and leaves this run's course as it was.
-        """
-        twin = copy.copy(self)
-        twin._settings = self._settings._replace(evaluation=ROWWISE)
-        twin._trees, twin._spare, twin._rng = copy.deepcopy((self._trees, self._spare, self._rng))
-        twin._state = self._state._replace(champion=copy.deepcopy(self._state.champion))
-        twin._logbook, twin.seconds = None, 0.0
-        return twin
 
     @property
     def _scores_last_population(self) -> bool:
