@@ -195,8 +195,8 @@ def _column(name: str, cells: pd.Series) -> Column:
 
 def _factorize(name: str, cells: pd.Series) -> tuple[NDArray[np.intp], list[Any]]:
     """Each cell's position among the distinct values, or -1 if it is empty, and those values."""
-    try:
-        positions, values = pd.factorize(cells)
+    try:  # from a Series of objects, pandas 2 infers a type again, and a huge integer overflows
+        positions, values = pd.factorize(cells.to_numpy() if cells.dtype == object else cells)
     except TypeError as error:
         raise TypeError(
             f"In column {name!r}, each argument must be a string, a boolean or a number: {error}"
